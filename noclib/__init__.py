@@ -1,0 +1,77 @@
+"""The package behind the course. Each name loads on first use, so that `noc --help` is quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from noclib.agent import Agent, Run
+    from noclib.calls import Call
+    from noclib.client import connect, describe_backend
+    from noclib.course.checker import check, hint, ready, solution
+    from noclib.display.transcript import transcript
+    from noclib.errors import NocError, ToolError
+    from noclib.models import FORCEABLE_MODEL, cost
+    from noclib.network import (
+        RealNetwork,
+        SimulatedNetwork,
+        load_inventory,
+        read_tools,
+        write_tools,
+    )
+    from noclib.offline import offline_client
+    from noclib.settings import load_settings
+    from noclib.shop import Shop
+    from noclib.tools import Tool, tool
+
+_MODULES = {
+    "agent": "Agent Run",
+    "calls": "Call",
+    "client": "connect describe_backend",
+    "course.checker": "check hint ready solution",
+    "display.transcript": "transcript",
+    "errors": "NocError ToolError",
+    "models": "FORCEABLE_MODEL cost",
+    "network": "RealNetwork SimulatedNetwork load_inventory read_tools write_tools",
+    "offline": "offline_client",
+    "settings": "load_settings",
+    "shop": "Shop",
+    "tools": "Tool tool",
+}
+_HOME = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+__all__ = [
+    "FORCEABLE_MODEL",
+    "Agent",
+    "Call",
+    "NocError",
+    "RealNetwork",
+    "Run",
+    "Shop",
+    "SimulatedNetwork",
+    "Tool",
+    "ToolError",
+    "check",
+    "connect",
+    "cost",
+    "describe_backend",
+    "hint",
+    "load_inventory",
+    "load_settings",
+    "offline_client",
+    "read_tools",
+    "ready",
+    "solution",
+    "tool",
+    "transcript",
+    "write_tools",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module 'noclib' has no attribute {name!r}")
+    return getattr(import_module(f"noclib.{_HOME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,7 +1,10 @@
 """What each model accepts and what it costs. This is the only place that names a model."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self
+
+from noclib.errors import NocError
 
 AS_OF = "2026-12-25"
 DEFAULT_MODEL = "claude-sonnet-5-5"
@@ -74,3 +77,38 @@ MODELS = {
         ),
     )
 }
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The tokens of several replies together. The fields have the API's names."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+    cache_read_input_tokens: int = 0
+
+    @classmethod
+    def total(cls, usages: Iterable[Any]) -> Self:
+        usages = list(usages)
+        # Other servers leave fields out, and the SDK then gives None.
+        return cls(*(sum(getattr(u, f.name, 0) or 0 for u in usages) for f in fields(cls)))
+
+
+def cost(model: str, usage: Any) -> float:
+    """The price in USD of one reply's `usage`, or of a run's, on the given model."""
+    if model not in MODELS:
+        raise NocError(f"No price is known for {model}. Known models: {', '.join(MODELS)}.")
+    row, tokens = MODELS[model], Usage.total([usage])
+    written, read = tokens.cache_creation_input_tokens, tokens.cache_read_input_tokens
+    for_an_hour = getattr(getattr(usage, "cache_creation", None), "ephemeral_1h_input_tokens", 0)
+    charged_input = (
+        tokens.input_tokens
+        + written * CACHE_WRITE_5M
+        + (for_an_hour or 0) * (CACHE_WRITE_1H - CACHE_WRITE_5M)
+        + read * row.cache_read
+    )
+    price = (charged_input * row.input_price + tokens.output_tokens * row.output_price) / 1e6
+    if row.long_prompt and tokens.input_tokens + written + read > row.long_prompt[0]:
+        return price * row.long_prompt[1]
+    return price

@@ -1,0 +1,111 @@
+"""A tool: a Python function, and the definition that the model reads."""
+
+import copy
+import functools
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, overload
+
+import docstring_parser
+
+from noclib.errors import NocError, ToolError
+from noclib.schemas import AnnotatedParameters, BadArguments, Parameters, WrittenParameters
+
+Function = Callable[..., Any]
+
+
+class Tool:
+    """Make one with `@tool`. Calling it calls the function, with no check in between."""
+
+    def __init__(
+        self,
+        function: Function,
+        *,
+        writes: bool = False,
+        name: str | None = None,
+        description: str | None = None,
+        schema: Mapping[str, Any] | None = None,
+        preview: Callable[..., str] | None = None,
+    ) -> None:
+        if isinstance(function, Tool):  # wrapping a write tool again must not free it
+            writes, preview = writes or function.writes, preview or function.preview
+            name, function = name or function.name, function.function
+        if inspect.iscoroutinefunction(function):
+            raise NocError("A tool must be a plain function: use `def`, not `async def`.")
+        functools.update_wrapper(self, function, updated=())
+        self.function: Function = function
+        self.writes: bool = writes
+        self.preview: Callable[..., str] | None = preview
+        self.name: str = name or str(getattr(function, "__name__", ""))
+        if not re.fullmatch(r"[a-zA-Z0-9_-]{1,128}", self.name):
+            raise NocError(
+                f"The API refuses the tool name {self.name!r}. "
+                "Use 1 to 128 ASCII letters, digits, `_` and `-`, or pass `name=`."
+            )
+        summary, fields = _read_docstring(function)
+        self.description = description or summary
+        self._parameters: Parameters = (
+            AnnotatedParameters(function, fields) if schema is None else WrittenParameters(schema)
+        )
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        return copy.deepcopy(self._parameters.schema)
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """The entry for a request's `tools` list."""
+        described = {"description": self.description} if self.description else {}
+        return {"name": self.name, **described, "input_schema": self.input_schema}
+
+    def validate(self, arguments: object) -> dict[str, Any]:
+        """Return the model's arguments as the function takes them, or raise `ToolError`."""
+        try:
+            if not isinstance(arguments, Mapping):
+                raise BadArguments("They must be a JSON object")
+            return self._parameters.validate(arguments)
+        except BadArguments as faults:
+            raise ToolError(
+                f"Bad arguments for {self.name}. {faults}. Correct them and call again."
+            ) from None
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return f"<{'write' if self.writes else 'read'} tool {self.name}>"
+
+
+@overload
+def tool(function: Function, **options: Any) -> Tool: ...
+@overload
+def tool(function: None = None, **options: Any) -> Callable[[Function], Tool]: ...
+def tool(function: Function | None = None, **options: Any) -> Tool | Callable[[Function], Tool]:
+    """Turn a function into a tool: `@tool`, `@tool(writes=True)` or `tool(function)`.
+
+    The description comes from the docstring, and the schema from the annotations and the
+    docstring's `Args:` section.
+
+    Args:
+        writes: The tool changes something, so each call waits for approval.
+        preview: Takes the tool's arguments and says what would change, for the person who decides.
+        name: In place of the function's name.
+        description: In place of the docstring.
+        schema: A JSON Schema, in place of the annotations.
+    """
+    return functools.partial(Tool, **options) if function is None else Tool(function, **options)
+
+
+def _read_docstring(function: Function) -> tuple[str, dict[str, str]]:
+    """Split a docstring into the tool's description and those of its parameters."""
+    docstring = docstring_parser.parse(inspect.getdoc(function) or "")
+    parts = [docstring.description or ""]
+    if docstring.returns and docstring.returns.description:
+        parts.append(f"Returns: {docstring.returns.description}")
+    fields = {
+        each.arg_name: " ".join(each.description.split())
+        for each in docstring.params
+        if each.description
+    }
+    return " ".join(" ".join(parts).split()), fields
