@@ -1,0 +1,59 @@
+"""A request's messages, read as the API reads them."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+
+class Placed(NamedTuple):
+    """A content block, and where it stands in the request."""
+
+    message: int
+    position: int
+    role: str
+    block: Json
+
+    @property
+    def path(self) -> str:
+        return f"messages.{self.message}.content.{self.position}"
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Adjacent messages of one role, which the API merges."""
+
+    role: str
+    blocks: list[Placed]
+
+    def of_type(self, kind: str) -> list[Placed]:
+        return [placed for placed in self.blocks if placed.block["type"] == kind]
+
+
+def as_blocks(content: str | list[Json] | None) -> list[Json]:
+    """A string is short for one text block."""
+    if not content:
+        return []
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def blocks(request: Json, kind: str | None = None) -> Iterator[Placed]:
+    """Every block of every message in order, or those of one type."""
+    for index, message in enumerate(request["messages"]):
+        for position, block in enumerate(as_blocks(message.get("content"))):
+            if kind is None or block["type"] == kind:
+                yield Placed(index, position, message["role"], block)
+
+
+def turns(request: Json) -> list[Turn]:
+    by_role = groupby(blocks(request), key=lambda placed: placed.role)
+    return [Turn(role, list(group)) for role, group in by_role]
+
+
+def digest(*values: object, length: int = 6) -> str:
+    """A short fingerprint of JSON values, the same on every run and for any order of keys."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:length]

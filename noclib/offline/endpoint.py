@@ -1,0 +1,140 @@
+"""The endpoint: takes an HTTP request, gives an HTTP response, and keeps a record."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import anthropic
+import httpx2
+
+from noclib.offline import catalog, reply, tokens, wire
+from noclib.offline.conversation import Json
+from noclib.offline.rules import first_violation
+from noclib.offline.script import Draft, Script, ScriptedTurn, ask
+from noclib.offline.wire import Violation
+
+BASE_URL = "https://offline.invalid"
+DUMMY_KEY = "offline-dummy-key"
+BAD_KEY_WORDS = ("wrong", "invalid")
+EXCHANGES_KEPT = 200
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One request for a message, with either its reply or the reason that it got none."""
+
+    request: Json
+    status: int
+    reply: Json | None = None
+    violation: Violation | None = None
+
+
+class Endpoint:
+    """Plays the scripted turns in order. With none, the practice model answers.
+
+    `exchanges` holds the latest requests for a message, oldest first. A retry counts as one more.
+    """
+
+    def __init__(self, *turns: ScriptedTurn) -> None:
+        self._script = Script(turns) if turns else None
+        self.exchanges: list[Exchange] = []
+
+    def client(self, **sdk_options: Any) -> anthropic.Anthropic:
+        """A real SDK client whose requests come here. Options go to `anthropic.Anthropic`."""
+        transport = httpx2.MockTransport(self.handle)
+        options: Json = {
+            "api_key": DUMMY_KEY,
+            "webhook_key": DUMMY_KEY,
+            "base_url": BASE_URL,
+            "open_telemetry": False,
+            "http_client": httpx2.Client(transport=transport, trust_env=False),
+        }
+        # No option stops the SDK from reading this variable, which can hold a real key.
+        with _hidden("ANTHROPIC_CUSTOM_HEADERS"):
+            return anthropic.Anthropic(**options | sdk_options)
+
+    def handle(self, request: httpx2.Request) -> httpx2.Response:
+        route = (request.method, request.url.path)
+        if route == ("POST", "/v1/messages"):
+            return self._create(request)
+        return wire.respond(request, _check_key(request) or _look_up(request))
+
+    def _create(self, request: httpx2.Request) -> httpx2.Response:
+        body = wire.read_body(request)
+        if isinstance(body, Violation):
+            return wire.respond(request, _check_key(request) or body)
+        outcome = _check_key(request) or first_violation(body) or self._answer(body)
+        if isinstance(outcome, Violation):
+            self.exchanges.append(Exchange(body, outcome.status, violation=outcome))
+        else:
+            self.exchanges.append(Exchange(body, 200, reply=outcome))
+        del self.exchanges[:-EXCHANGES_KEPT]
+        return wire.respond(request, outcome)
+
+    def _answer(self, request: Json) -> Json | Violation:
+        if request.get("thread"):
+            # On this code, the SDK's tool runner sends the whole history instead.
+            message = "The offline endpoint keeps no threads. Send the whole conversation."
+            return Violation("thread", message, code="thread_unsupported_request")
+        turn = self._script.next_turn(request) if self._script else _practice_turn(request)
+        if isinstance(turn, int):
+            return Violation.of_status("scripted_error", turn)
+        return reply.build_message(request, turn, "scripted" if self._script else "practice")
+
+
+def offline_client(*turns: ScriptedTurn, max_retries: int = 2) -> anthropic.Anthropic:
+    """A real client that needs no key: it plays `turns` in order, or asks the practice model.
+
+    A turn is text, a call, a list of those, an HTTP error status or a function of the request:
+
+        offline_client(529, {"name": "ping", "input": {"target": "192.0.2.1"}}, "It is up.")
+
+    `noclib.offline.script` lists every form. A request that the API would refuse is refused here
+    too, and uses up no turn.
+    """
+    return Endpoint(*turns).client(max_retries=max_retries)
+
+
+def _practice_turn(request: Json) -> Draft | int:
+    from noclib.offline.practice import respond  # a scripted client never needs it
+
+    thinking = [{"type": "thinking"}] if reply.thinks(request) else []
+    return ask(lambda request: [*thinking, *respond(request)], request)
+
+
+def _check_key(request: httpx2.Request) -> Violation | None:
+    header = request.headers.get("authorization") or request.headers.get("x-api-key", "")
+    key = header.lower().removeprefix("bearer").strip()
+    if not key or any(word in key for word in BAD_KEY_WORDS):
+        return Violation.of_status("bad_key", 401)
+    return None
+
+
+def _look_up(request: httpx2.Request) -> Json | Violation:
+    """The routes that need no model to answer."""
+    match request.method, request.url.path.split("/")[1:]:
+        case "POST", ["v1", "messages", "count_tokens"]:
+            body = wire.read_body(request)
+            if isinstance(body, Violation):
+                return body
+            violation = first_violation(body, counting=True)
+            return violation or {"input_tokens": tokens.input_tokens(body)}
+        case "GET", ["v1", "models"]:
+            return catalog.model_list()
+        case "GET", ["v1", "models", model_id]:
+            if model := catalog.find_model(model_id):
+                return catalog.describe(model)
+            return Violation("unknown_model", f"model: {model_id}", status=404)
+    return Violation.of_status("unknown_path", 404)
+
+
+@contextmanager
+def _hidden(variable: str) -> Iterator[None]:
+    value = os.environ.pop(variable, None)
+    try:
+        yield
+    finally:
+        if value is not None:
+            os.environ[variable] = value
