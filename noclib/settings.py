@@ -1,0 +1,126 @@
+"""The settings: the environment first, then `.env` files, the nearest first."""
+
+import math
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from dotenv.parser import parse_stream
+
+from noclib.errors import NocError
+from noclib.models import DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class Settings:
+    backend: str = "offline"
+    model: str = DEFAULT_MODEL
+    base_url: str | None = None
+    budget_usd: float | None = None
+    lang: str = "en"
+    api_key: str | None = field(default=None, repr=False)
+
+
+class Entry(NamedTuple):
+    name: str
+    text: str
+    place: str
+
+
+def load_settings() -> Settings:
+    """Read the settings afresh, so that a change to `.env` needs no kernel restart."""
+    values: dict[str, Any] = {}
+    for name, text, place in _entries():
+        attribute, parse = VARIABLES[name]
+        if not text.strip() or attribute in values:
+            continue
+        try:
+            values[attribute] = parse(text.strip())
+        except ValueError as error:
+            # The value stays out of the message: it may be a key, pasted on the wrong line.
+            raise NocError(f"{name} in {place} is not valid: {error}.") from None
+    return Settings(**values)
+
+
+def _entries() -> Iterator[Entry]:
+    for name in VARIABLES:
+        yield Entry(name, os.environ.get(name, ""), "the environment")
+    for path in _env_files():
+        # Within one file the last line wins, as it does in a shell.
+        yield from reversed(_read_env_file(path))
+
+
+def _env_files() -> list[Path]:
+    # Private: tests use it to shut out the files of whoever runs them.
+    if only := os.environ.get("NOC_ENV_FILE"):
+        return [Path(only)]
+    here = Path.cwd()
+    return [folder / ".env" for folder in (here, here / "workbook", *here.parents)]
+
+
+def _read_env_file(path: Path) -> list[Entry]:
+    try:
+        if not path.is_file():  # some people keep a virtual environment under this name
+            return []
+        with path.open(encoding="utf-8-sig") as file:
+            lines = list(parse_stream(file))
+    except OSError as error:
+        raise NocError(f"Cannot read the settings in {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise NocError(f"Cannot read the settings in {path}. Save the file as UTF-8.") from None
+
+    entries = []
+    for line in lines:
+        for name in VARIABLES:
+            if (line.key or "").upper() == name:
+                entries.append(Entry(name, line.value or "", str(path)))
+            elif line.error and name in line.original.string.upper():
+                raise NocError(f"Cannot read {name} in {path}. Write it as {name}=value.")
+    return entries
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"use one of {', '.join(choices)}")
+        return text.lower()
+
+    return parse
+
+
+def _model(text: str) -> str:
+    # Claude's ids are in lower case. A local server's names must stay as they were typed.
+    return text.lower() if text.lower().startswith("claude-") else text
+
+
+def _url(text: str) -> str:
+    try:
+        url = urlsplit(text)
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+            return text
+    except ValueError:
+        pass
+    raise ValueError("use an address such as http://127.0.0.1:8080")
+
+
+def _dollars(text: str) -> float:
+    try:
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise ValueError("use a number of US dollars, such as 2.50")
+
+
+# Each variable, the attribute of Settings that it fills, and how its text is read.
+VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
+    "NOC_BACKEND": ("backend", _one_of("offline", "claude", "local")),
+    "NOC_MODEL": ("model", _model),
+    "NOC_BASE_URL": ("base_url", _url),
+    "NOC_BUDGET_USD": ("budget_usd", _dollars),
+    "NOC_LANG": ("lang", _one_of("en", "vi")),
+    "ANTHROPIC_API_KEY": ("api_key", str),
+}
