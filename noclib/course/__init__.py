@@ -1,0 +1,1 @@
+"""The course around the lessons: the checker, the exercises and the workbook."""
