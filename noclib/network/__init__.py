@@ -1,0 +1,25 @@
+"""The network that the assistant looks after: its inventory, a simulator, and the tools."""
+
+from noclib.network.devices import Device, Inventory, Link, Port
+from noclib.network.inventory import load_inventory
+from noclib.network.protocol import Network
+from noclib.network.real import RealNetwork
+from noclib.network.simulator import LinkState, PingPath, SimulatedNetwork
+from noclib.network.tools import read_tools, write_tools
+from noclib.network.yaml_file import InventoryError
+
+__all__ = [
+    "Device",
+    "Inventory",
+    "InventoryError",
+    "Link",
+    "LinkState",
+    "Network",
+    "PingPath",
+    "Port",
+    "RealNetwork",
+    "SimulatedNetwork",
+    "load_inventory",
+    "read_tools",
+    "write_tools",
+]

@@ -1,0 +1,116 @@
+"""BGP: which sessions come up, and which LANs each router learns over them."""
+
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network
+from typing import NamedTuple
+
+from noclib.network.forwarding import Forwarding, NextHop, Route
+from noclib.network.routers import Address, Neighbor, Router
+
+AsPath = tuple[int | None, ...]
+
+
+@dataclass
+class Session:
+    """One router's side of a session."""
+
+    neighbor: Neighbor
+    peer: str | None  # the router at the far end, once the session is established
+    sent: dict[IPv4Network, AsPath] = field(default_factory=dict)
+    received: dict[IPv4Network, AsPath] = field(default_factory=dict)
+
+
+Sessions = dict[Address, Session]  # by the neighbour's address
+
+
+class Choice(NamedTuple):
+    """A way to a prefix. The fields are in BGP's order of preference, so the smallest is best."""
+
+    length: int
+    internal: bool
+    distance: int
+    via: Address | None  # None for the router's own networks
+    as_path: AsPath
+
+
+def add_routes(network: Forwarding) -> dict[str, Sessions]:
+    """Pass routes on until no router hears anything new. Return each router's sessions."""
+    speakers = [router for router in network.routers.values() if router.neighbors]
+    sessions = {
+        router.name: {n.address: Session(n, _connect(network, router, n)) for n in router.neighbors}
+        for router in speakers
+    }
+    best: dict[str, dict[IPv4Network, Choice]] = {}
+    settled = False
+    while not settled:
+        settled = True
+        for router in speakers:
+            chosen = _choose(network, router, sessions[router.name])
+            if chosen != best.get(router.name):
+                best[router.name], settled = chosen, False
+                _announce(network, router, chosen, sessions)
+    for name, chosen in best.items():
+        _install(network, name, chosen)
+    return sessions
+
+
+def _connect(network: Forwarding, router: Router, neighbor: Neighbor) -> str | None:
+    """A session needs packets to pass both ways, and a far end that expects this router."""
+    out = network.send(router.name, neighbor.address)
+    peer = network.routers[out.routers[-1]]
+    expected = any(
+        each.address == neighbor.local_address and each.remote_as == router.asn
+        for each in peer.neighbors
+    )
+    agreed = out.arrived and expected and neighbor.remote_as == peer.asn
+    return peer.name if agreed and network.send(peer.name, neighbor.local_address).arrived else None
+
+
+def _choose(network: Forwarding, router: Router, sessions: Sessions) -> dict[IPv4Network, Choice]:
+    table = network.tables[router.name]
+    best = {own: Choice(0, False, 0, None, ()) for own in router.networks if own in table}
+    for address, session in sessions.items():
+        route = session.received and network.lookup(router.name, address)
+        if not route:
+            continue
+        internal = session.neighbor.remote_as == router.asn
+        for prefix, as_path in session.received.items():
+            choice = Choice(len(as_path), internal, route.metric, address, as_path)
+            best[prefix] = min(choice, best.get(prefix, choice))
+    return best
+
+
+def _announce(
+    network: Forwarding,
+    router: Router,
+    best: dict[IPv4Network, Choice],
+    sessions: dict[str, Sessions],
+) -> None:
+    for session in sessions[router.name].values():
+        if session.peer is None:
+            continue
+        internal = session.neighbor.remote_as == router.asn
+        # What came from inside the AS is not repeated inside it: hence the full mesh.
+        session.sent = {
+            prefix: choice.as_path if internal else (router.asn, *choice.as_path)
+            for prefix, choice in best.items()
+            if not (internal and choice.internal)
+            and router.permits(session.neighbor.announce, prefix)
+        }
+        peer = network.routers[session.peer]
+        far = sessions[peer.name][session.neighbor.local_address]
+        far.received = {
+            prefix: as_path
+            for prefix, as_path in session.sent.items()
+            if peer.asn not in as_path and peer.permits(far.neighbor.accept, prefix)
+        }
+
+
+def _install(network: Forwarding, router: str, best: dict[IPv4Network, Choice]) -> None:
+    """BGP names a neighbour. The table needs the way to that neighbour, which OSPF knows."""
+    for prefix, choice in best.items():
+        if choice.via and (route := network.lookup(router, choice.via)):
+            hops = tuple(
+                NextHop(hop.interface, hop.address or choice.via) for hop in route.next_hops
+            )
+            network.tables[router].setdefault(prefix, Route("bgp", 0, hops))

@@ -1,0 +1,65 @@
+"""The network once its routing has settled, and the rows that `show` reads from it."""
+
+from noclib.network import bgp, ospf
+from noclib.network.forwarding import Forwarding
+from noclib.network.protocol import Result
+from noclib.network.routers import Router
+
+
+class Snapshot(Forwarding):
+    """It never changes once it is built, so any number of threads may read it."""
+
+    def __init__(self, routers: dict[str, Router]) -> None:
+        super().__init__(routers)
+        ospf.add_routes(self)
+        self.sessions = bgp.add_routes(self)
+
+    def interface_rows(self, router: str) -> list[Result]:
+        return [
+            {
+                "interface": interface.name,
+                "admin": "down" if interface.shutdown else "up",
+                "link": "up" if self.is_up(interface) else "down",
+                "address": str(interface.address),
+                "description": interface.description,
+            }
+            for interface in self.routers[router].interfaces.values()
+        ]
+
+    def route_rows(self, router: str) -> list[Result]:
+        table = self.tables[router]
+        return [
+            {
+                "prefix": str(prefix),
+                "protocol": table[prefix].protocol,
+                "metric": table[prefix].metric,
+                "next_hop": str(hop.address) if hop.address else None,
+                "interface": hop.interface,
+            }
+            for prefix in sorted(table, key=lambda prefix: (prefix.version, prefix))
+            for hop in table[prefix].next_hops
+        ]
+
+    def ospf_rows(self, router: str) -> list[Result]:
+        return [
+            {
+                "neighbor": self.routers[neighbor].router_id,
+                "state": "Full",
+                "address": str(hop.address),
+                "interface": hop.interface,
+            }
+            for neighbor, hop, _ in ospf.adjacencies(self, router)
+        ]
+
+    def bgp_rows(self, router: str) -> list[Result]:
+        return [
+            {
+                "neighbor": str(address),
+                "description": session.neighbor.description,
+                "remote_as": session.neighbor.remote_as,
+                "state": "Established" if session.peer else "Active",
+                "prefixes_received": len(session.received),
+                "prefixes_sent": len(session.sent),
+            }
+            for address, session in self.sessions.get(router, {}).items()
+        ]
