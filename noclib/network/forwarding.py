@@ -1,6 +1,8 @@
 """Which interfaces are up, and how a packet moves through the routing tables, hop by hop."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from ipaddress import ip_network
 from typing import NamedTuple
 
 from noclib.network.devices import MANAGEMENT
@@ -56,8 +58,7 @@ class Forwarding:
     def lookup(self, router: str, address: Address) -> Route | None:
         """Of the routes that cover the address, the one with the longest prefix wins."""
         table = self.tables[router]
-        covering = [prefix for prefix in table if address in prefix]
-        return table[max(covering, key=lambda prefix: prefix.prefixlen)] if covering else None
+        return next(filter(None, map(table.get, _covering(address))), None)
 
     def source_for(self, router: str, target: Address) -> Address | None:
         """A packet comes from the address of the interface that it leaves by."""
@@ -83,3 +84,10 @@ class Forwarding:
             return self.managed.get(target)
         peer = self.routers[router].interfaces[hop.interface].peer
         return peer.device if peer and self.answers(peer.device, hop.address or target) else None
+
+
+@lru_cache(maxsize=1024)
+def _covering(address: Address) -> list[Prefix]:
+    """Every prefix that holds the address, longest first."""
+    host = ip_network(address)
+    return [host.supernet(new_prefix=length) for length in range(host.prefixlen, -1, -1)]

@@ -8,7 +8,6 @@ from typing import Any
 
 from ruamel.yaml.nodes import Node, SequenceNode
 
-from noclib.errors import ToolError
 from noclib.network.devices import LOOPBACK, MANAGEMENT, Device, Inventory, Link, Port, host_address
 from noclib.network.yaml_file import entries, error_at, fields, is_blank, read_yaml, text
 
@@ -66,10 +65,9 @@ def _read_link(node: Node, inventory: Inventory, taken: _Taken) -> Link:
     subnet = values.pop("subnet")
     for end, address in zip("ab", islice(subnet.hosts(), 2), strict=True):
         name, interface = values[end]
-        try:
-            values[end] = Port(inventory[name].name, interface, f"{address}/{subnet.prefixlen}")
-        except ToolError as error:
-            raise error_at(given[end], str(error)) from None
+        if name not in inventory:
+            raise error_at(given[end], f"no device named {name!r} is listed under 'devices:'.")
+        values[end] = Port(inventory[name].name, interface, f"{address}/{subnet.prefixlen}")
         taken.take(str(values[end]), given[end])
         taken.take(str(address), given["subnet"])
     link = Link(**values)

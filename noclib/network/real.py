@@ -84,7 +84,7 @@ def read_ping(output: str, target: str, count: int, complaint: str = "") -> Resu
     lines = [line for line in output.splitlines() if "DUP!" not in line]
     ttls = re.findall(r"\b(?:ttl|hlim)=(\d+)", "\n".join(lines), re.IGNORECASE)
     # Windows prints no TTL for IPv6, only "Reply from ADDRESS: time<1ms".
-    timed = [line for line in lines if target in line and re.search(r"[=<][\d.]+ ?ms", line)]
+    timed = [line for line in lines if re.search(rf" {re.escape(target)} ?: .*[=<]\d", line)]
     received = min(count, len(ttls or timed))
     if not received:
         return ping_result(target, MANAGEMENT_HOST, count, 0, detail=complaint or "No reply.")

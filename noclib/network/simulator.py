@@ -105,9 +105,10 @@ class SimulatedNetwork:
             purpose = "is the management port"
         else:
             purpose = f"holds {port.address}"
+        present = "shut down" if port.shutdown else "enabled"
         return (
             f"On {router.name}:\n  interface {port.name}\n   {_state_command(state)}\n"
-            f"{port.name} {purpose}, and is now {'shut down' if port.shutdown else 'enabled'}."
+            f"{port.name} {purpose}. At present it is {present}."
         )
 
     def set_description(self, device: str, interface: str, text: str) -> Result:

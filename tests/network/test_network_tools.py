@@ -1,0 +1,94 @@
+import json
+
+import pytest
+
+from noclib.errors import ToolError
+from noclib.network import Device, Inventory, SimulatedNetwork, read_tools, write_tools
+
+
+@pytest.fixture
+def tools(network):
+    return {tool.name: tool for tool in read_tools(network) + write_tools(network)}
+
+
+def test_reads_are_apart_from_writes(network):
+    assert [tool.writes for tool in read_tools(network)] == [False] * 4
+    assert [tool.writes for tool in write_tools(network)] == [True]
+
+
+def test_each_description_says_when_and_returns_and_each_field_has_an_example(tools):
+    for tool in tools.values():
+        assert "Use it" in tool.description
+        assert "Returns" in tool.description
+        for field in tool.input_schema["properties"].values():
+            assert "e.g." in field["description"]
+
+
+def test_get_device_leaves_out_what_is_not_known(tools):
+    assert tools["get_device"]("PE1-HNI") == {
+        "name": "pe1-hni",
+        "mgmt": "198.51.100.11",
+        "role": "pe",
+        "os": "iosxr",
+        "loopback": "192.0.2.11",
+    }
+    assert tools["get_device"]("ce1-hni")["lan"] == "203.0.113.1/25"
+
+
+def test_list_devices_by_role(tools):
+    listed = [{"name": "p1-hni", "role": "p"}, {"name": "p2-dng", "role": "p"}]
+    assert tools["list_devices"]("P") == {"devices": listed}
+    with pytest.raises(ToolError, match="The roles are: ce, p, pe"):
+        tools["list_devices"]("core")
+
+
+def test_a_long_list_is_cut_and_says_so():
+    inventory = Inventory(Device(f"r{n}", f"10.0.0.{n}") for n in range(1, 251))
+    result = read_tools(SimulatedNetwork(inventory))[1]()
+    assert len(result["devices"]) == 100
+    assert "100 of 250" in result["note"]
+
+
+@pytest.mark.parametrize("spelling", ["198.51.100.11", " 198.51.100.11\n", "::ffff:c633:640b"])
+def test_ping(tools, spelling):
+    assert tools["ping"](spelling) == {
+        "target": "198.51.100.11",
+        "from": "management host",
+        "sent": 3,
+        "received": 3,
+        "loss_percent": 0,
+        "reachable": True,
+        "ttl": 64,
+    }
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("pe1-hni", "look it up with get_device"),
+        ("203.0.113.1/25", "without any /length"),
+        ("198.51.100.99", "not in the inventory"),
+        ("::ffff:198.51.100.99", "not in the inventory"),
+        ("198.051.100.011", "not the IP address"),
+        ("::ffff:198.51.100.11%x", "not the IP address"),
+        (3325256715, "not the IP address"),
+    ],
+)
+def test_ping_takes_only_the_inventorys_addresses(tools, target, message):
+    with pytest.raises(ToolError, match=message):
+        tools["ping"](target)
+
+
+def test_every_topic_is_plain_json(tools):
+    for topic in tools["show"].input_schema["properties"]["topic"]["enum"]:
+        result = tools["show"]("pe1-hni", topic)
+        assert json.loads(json.dumps(result)) == result
+        assert list(result) == ["device", "command", "text" if topic == "config" else "rows"]
+
+
+def test_a_preview_shows_the_change_without_making_it(tools):
+    call = {"device": "p2-dng", "interface": "eth2", "state": "down"}
+    preview = tools["set_interface"].preview(**call)
+    assert "interface eth2\n   shutdown" in preview
+    assert "connects to pe2-hcm eth2" in preview
+    assert tools["set_interface"](**call) == {**call, "changed": True}

@@ -1,0 +1,95 @@
+"""Only loopback addresses appear in these inventories, so no packet can leave this computer."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from noclib.errors import ToolError
+from noclib.network import Device, Inventory, RealNetwork
+from noclib.network.real import ping_command, read_ping
+
+
+@pytest.fixture
+def real():
+    return RealNetwork(Inventory([Device("here", "127.0.0.1")]))
+
+
+@pytest.mark.skipif(not shutil.which("ping"), reason="ping is not installed")
+def test_a_real_ping_of_loopback(real):
+    result = real.ping("::ffff:127.0.0.1", count=1)
+    assert (result["target"], result["received"], result["reachable"]) == ("127.0.0.1", 1, True)
+    assert result["ttl"] > 0
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "message"),
+    [
+        ("ping", ("127.0.0.2",), "not in the inventory"),
+        ("ping", ("-f 127.0.0.1",), "not the IP address"),
+        ("ping", ("127.0.0.1", "1 -f"), "from 1 to 10"),
+        ("ping", ("127.0.0.1", 1, "here"), "Leave out device"),
+        ("show", ("here", "bgp"), "needs a login"),
+        ("set_interface", ("here", "eth1", "down"), "read-only"),
+        ("preview_interface", ("here", "eth1", "down"), "read-only"),
+    ],
+)
+def test_a_refused_call_runs_nothing(real, monkeypatch, method, arguments, message):
+    monkeypatch.delattr(subprocess, "run")
+    with pytest.raises(ToolError, match=message):
+        getattr(real, method)(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "message"),
+    [
+        (FileNotFoundError(2, "No such file"), "Is it installed"),
+        (subprocess.TimeoutExpired("ping", 18), "did not finish"),
+        (subprocess.CompletedProcess([], 2, "", "socket: not permitted"), "not permitted"),
+    ],
+)
+def test_a_broken_ping_is_not_a_dead_device(real, monkeypatch, outcome, message):
+    def run(*_, **__):
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    monkeypatch.setattr(subprocess, "run", run)
+    with pytest.raises(ToolError, match=message):
+        real.ping("127.0.0.1")
+
+
+@pytest.mark.parametrize(
+    ("platform", "command"),
+    [
+        ("linux", "ping -n -c 2 -W 1 127.0.0.1"),
+        ("darwin", "ping -n -c 2 -W 1000 127.0.0.1"),
+        ("darwin", "ping6 -n -c 2 ::1"),
+        ("win32", "ping -n 2 -w 1000 127.0.0.1"),
+    ],
+)
+def test_each_system_has_its_own_flags(platform, command):
+    assert ping_command(command.split()[-1], 2, platform) == command.split()
+
+
+def test_a_browser_has_no_ping():
+    with pytest.raises(ToolError, match="this is emscripten"):
+        ping_command("127.0.0.1", 1, "emscripten")
+
+
+@pytest.mark.parametrize(
+    ("target", "line", "received", "ttl"),
+    [
+        ("127.0.0.1", "64 bytes from 127.0.0.1: icmp_seq=1 ttl=63 time=0.2 ms", 1, 63),
+        ("127.0.0.1", "64 bytes from 127.0.0.1: icmp_seq=1 ttl=63 time=0.2 ms (DUP!)", 0, None),
+        ("127.0.0.1", "From 127.0.0.1 icmp_seq=1 Destination Host Unreachable", 0, None),
+        ("127.0.0.1", "Antwort von 127.0.0.1: Bytes=32 Zeit<1ms TTL=128", 1, 128),
+        ("127.0.0.1", "Reply from 127.0.0.1: Destination host unreachable.", 0, None),
+        ("::1", "Reply from ::1: time<1ms", 1, None),
+        ("::1", "16 bytes from ::1, icmp_seq=0 hlim=64 time=0.1 ms", 1, 64),
+    ],
+)
+def test_only_replies_are_counted(target, line, received, ttl):
+    result = read_ping(f"{line}\n", target, count=2)
+    assert (result["received"], result.get("ttl")) == (received, ttl)
+    assert result["loss_percent"] == 100 - 50 * received
