@@ -1,0 +1,17 @@
+"""The practice model: a small rule-based program that stands in for Claude offline.
+
+It sees the request and nothing else, and it is no evidence of how Claude behaves.
+
+    conversation  the messages, as questions and results
+    toolbox       the tool definitions
+    question      a question, as clauses and values (with `words` and `lexicon`)
+    choosing      which tool a clause is after
+    arguments     what goes in each field
+    planning      which calls come next
+    wording       a result, in words (with `phrases`)
+    model         `respond`, which puts these together
+"""
+
+from .model import respond
+
+__all__ = ["respond"]

@@ -1,0 +1,171 @@
+"""Read a question as clauses, each with what it is about and the values that it mentions."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from . import lexicon
+from .words import Word, fold, read_words, shape_of, tidy, word_set
+
+MOST_CLAUSES = 12
+MOST_VALUES = 25
+
+# What follows one of these is a message to pass on, not more of the request.
+DICTATION = re.compile(
+    r"(?i)(?:\b(?:saying(?: that)?|to say(?: that)?|(?:and |to )?tell(?:ing)? them(?: that)?|that"
+    r"|about|because|(?:báo |bao |nói |noi )?(?:rằng|rang)|báo|(?:với )?nội dung|noi dung|về|vì)"
+    r":?|:) +(?=[^\"“'\s])"
+)
+
+
+@dataclass(frozen=True)
+class Value:
+    """Something that could be an argument."""
+
+    text: str
+    kind: str  # a shape; or "name", "unit", "quoted", "prose"; or "word", which is only a guess
+    before: tuple[str, ...] = ()  # the meanings of the words on each side
+    after: tuple[str, ...] = ()
+    origin: bool = False  # where something starts: "from A", "can A reach B"
+
+
+@dataclass
+class Clause:
+    text: str
+    meanings: list[str] = field(default_factory=list)
+    values: list[Value] = field(default_factory=list)
+    action: str = ""  # the verb, when the clause asks for a change
+    plural: bool = False
+
+    @property
+    def topics(self) -> list[str]:
+        return [m for m in dict.fromkeys(self.meanings) if m not in lexicon.GRAMMAR]
+
+    @property
+    def sure_values(self) -> list[Value]:
+        return [value for value in self.values if value.kind != "word"]
+
+
+def read_question(text: str, vietnamese: bool, vocabulary: set[str]) -> list[Clause]:
+    """`vocabulary` holds the words of the tools: those are topics, not names."""
+    text = tidy(text)
+    clauses: list[Clause] = []
+    groups = _split(read_words(text, vietnamese), vocabulary)[:MOST_CLAUSES]
+    for at, words in enumerate(groups):
+        start = words[0].start
+        end = groups[at + 1][0].start if at + 1 < len(groups) else len(text)
+        action = _action(words)
+        dictated = DICTATION.search(text, start) if action in ("send", "email", "create") else None
+        if dictated:
+            words = [w for group in groups[at:] for w in group if w.start < dictated.start()]
+        clause = Clause(text[start:end], action=action, values=_values(words, vocabulary))
+        clause.meanings = [meaning for word in words for meaning in word.meanings]
+        clause.plural = any(w.meanings == ("device",) and w.text.endswith("s") for w in words)
+        clauses.append(clause)
+        if dictated:
+            clause.values.append(Value(text[dictated.end() :].strip(), "prose"))
+            break
+    return clauses
+
+
+def _is_topic(word: Word, vocabulary: set[str]) -> bool:
+    return any(
+        (word.known or m in vocabulary) and m not in lexicon.GRAMMAR and m not in lexicon.WEAK
+        for m in word.meanings
+    )
+
+
+def _split(words: list[Word], vocabulary: set[str]) -> list[list[Word]]:
+    """Split at "and" and at punctuation, but keep "ping A and B" in one piece."""
+    pieces: list[list[Word]] = [[]]
+    for word in words:
+        if word.meanings == ("and",) and word.text.lower() not in ("còn", "con"):
+            pieces.append([])
+        pieces[-1].append(word)
+        if word.shape == "mark":
+            pieces.append([])
+    groups: list[list[Word]] = []
+    has_topic = False
+    for piece in filter(None, pieces):
+        topical = any(_is_topic(word, vocabulary) for word in piece)
+        if not groups or (topical and (has_topic or _action(piece))):
+            groups.append([])
+        groups[-1] += piece
+        has_topic = has_topic or topical
+    return groups
+
+
+def _action(words: list[Word]) -> str:
+    """The verb of "shut eth2" or "could you send…", but not of "is eth2 shut?"."""
+    said = fold(" ".join(word.text for word in words))
+    if re.search(r"\b(co sao|thi sao|chua|co nen|(can|could|would|will) (i|we))\b", said):
+        return ""
+    for word in words:
+        verb = word.meanings[0] if word.meanings else ""
+        if verb in lexicon.ACTIONS:
+            # "Email of…?" and "open tickets?" ask for nothing to be done.
+            noun = re.search(r"\b(email (address|of|for|cua)|open \w+s\b|la gi|take a look)", said)
+            return "" if noun else verb
+        if word.shape != "mark" and not word_set(lexicon.POLITE) >= set(fold(word.text).split()):
+            break
+    return ""
+
+
+def _kind(words: list[Word], at: int, vocabulary: set[str]) -> str:
+    word = words[at]
+    following = words[at + 1] if at + 1 < len(words) else Word("", 0)
+    plain = fold(word.text)
+    if word.shape:
+        return "" if word.shape == "mark" else word.shape
+    if plain in ("once", "twice") or (
+        plain in lexicon.NUMBER_WORDS and {"count", "order", "day"} & set(following.meanings)
+    ):
+        return "number"
+    familiar = word.known or word.meanings[0] in vocabulary
+    if word.text.isupper() and len(word.text) == 3 and not word.known:
+        return "" if familiar and following.shape == "number" else "unit"
+    if word.text.istitle() and len(word.text) > 1:
+        opens = at == 0 or words[at - 1].shape == "mark"
+        beside = following.text.istitle() or (at > 1 and words[at - 1].text.istitle())
+        if not familiar or (not opens and beside and not following.shape):
+            return "word" if opens and not beside else "name"
+    return "" if familiar else "word"
+
+
+def _values(words: list[Word], vocabulary: set[str]) -> list[Value]:
+    kinds = [_kind(words, at, vocabulary) for at in range(len(words))]
+    values: list[Value] = []
+    # Neighbouring words make one name: "Lotus Cafe", "da nang".
+    runs = groupby(range(len(words)), lambda i: kinds[i] if kinds[i] in ("name", "word") else i)
+    for _, run in runs:
+        places = list(run)
+        first, last, kind = places[0], places[-1], kinds[places[0]]
+        if not kind:
+            continue
+        text = " ".join(words[at].text for at in places)
+        if kind == "number":
+            text = str(lexicon.NUMBER_WORDS.get(fold(text), text)).replace(",", "")
+        elif kind == "quoted":
+            kind = shape_of(text) or kind
+        earlier = [w.meanings for w in words[max(first - 2, 0) : first]]
+        before = earlier[-1] if earlier else ()
+        if before in ((), ("device",), ("ip",)) and earlier and not words[first - 1].shape:
+            before = earlier[0] + before
+        after = words[last + 1].meanings if last + 1 < len(words) else ()
+        origin = "from" in before or "between" in before or _is_sender(words, kinds, last)
+        values.append(Value(text, kind, before, after, origin))
+    return values[:MOST_VALUES]
+
+
+def _is_sender(words: list[Word], kinds: list[str], at: int) -> bool:
+    """True for A in "can A ping B" and in "ping A to B"."""
+    if kinds[at] not in ("host", "code", "name", "word"):
+        return False
+    linked = False
+    for word, kind in zip(words[at + 1 : at + 8], kinds[at + 1 : at + 8], strict=True):
+        if word.shape == "mark" or {"from", "and"} & set(word.meanings):
+            return False
+        if kind and kind != "number":
+            return linked and (kind == "word") == (kinds[at] == "word")
+        linked = linked or bool({"ping", "to"} & set(word.meanings))
+    return False
