@@ -1,8 +1,14 @@
 """What every test and every lesson under nbval shares."""
 
 import os
+import re
 import shutil
+import socket
+import subprocess
+import time
+from urllib.parse import urlsplit
 
+import httpx2
 import pytest
 
 
@@ -30,3 +36,50 @@ def require_program():
         return path
 
     return require
+
+
+@pytest.fixture
+def noc_start(tmp_path_factory, monkeypatch):
+    """`noc_start(noc, cwd)` runs `noc start` in the folder `cwd` until the test ends."""
+    home = tmp_path_factory.mktemp("jupyter")
+    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(home / name))
+    monkeypatch.delenv("JUPYTER_TOKEN", raising=False)
+    labs = []
+
+    def start(noc, cwd):
+        labs.append(Lab(noc, cwd, home / f"{len(labs)}.log"))
+        labs[-1].wait_until_ready()
+        return labs[-1]
+
+    yield start
+    for lab in labs:
+        lab.process.terminate()
+        lab.process.wait(timeout=30)
+
+
+class Lab:
+    """A JupyterLab on loopback. `url` is the address that it printed."""
+
+    def __init__(self, noc, cwd, log):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        command = [*noc, "start", "--no-browser", "--port", str(port)]
+        self.log = log
+        with log.open("wb") as output:
+            self.process = subprocess.Popen(
+                command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            )
+
+    def wait_until_ready(self):
+        deadline = time.monotonic() + 120
+        while time.monotonic() < deadline and self.process.poll() is None:
+            if found := re.search(rb"(http://\S+token=\w+)\s", self.log.read_bytes()):
+                self.url = urlsplit(found[1].decode())
+                return
+            time.sleep(0.1)
+        pytest.fail(f"noc start printed no address:\n{self.log.read_text(encoding='utf-8')}")
+
+    def get(self, path):
+        url = self.url._replace(path=path).geturl()
+        return httpx2.get(url, trust_env=False, timeout=30).raise_for_status()

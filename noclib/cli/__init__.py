@@ -1,0 +1,32 @@
+"""The `noc` command. Each subcommand imports what it needs when it runs, so `--help` is quick."""
+
+from typing import Any
+
+import click
+
+from noclib.cli.ask import ask
+from noclib.cli.inventory import inventory
+from noclib.cli.start import start
+from noclib.cli.terminal import one_line, use_utf8
+from noclib.errors import NocError
+
+
+class Commands(click.Group):
+    """Shows a `NocError` from any subcommand as one line, and exits with 1."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except NocError as error:
+            raise click.ClickException(one_line(str(error))) from None
+
+
+@click.group(
+    cls=Commands,
+    commands=[start, ask, inventory],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="noclib")
+def main() -> None:
+    """Build a network operations assistant on Claude's tool use. Begin with: noc start"""
+    use_utf8()

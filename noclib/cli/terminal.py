@@ -1,0 +1,71 @@
+"""Text on its way to and from the terminal."""
+
+import io
+import json
+import os
+import sys
+import unicodedata
+
+import click
+
+# Controls, invisible marks (some reverse the text after them), lone surrogates, line separators.
+UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+
+
+def harmless(text: str) -> str:
+    """Spell out the characters that could move the cursor, or hide or reorder what is shown.
+
+    They are spelled as JSON spells them, so JSON text keeps its meaning.
+    """
+    return "".join(
+        json.dumps(character)[1:-1]
+        if unicodedata.category(character) in UNSAFE_CATEGORIES and character not in "\n\t"
+        else character
+        for character in text.replace("\r\n", "\n")
+    )
+
+
+def one_line(text: str) -> str:
+    return " ".join(line.strip() for line in harmless(text).splitlines())
+
+
+def say(text: str) -> None:
+    """Print a command's result, on stdout."""
+    click.echo(harmless(text))
+
+
+def say_json(value: object, indent: int | None = None) -> None:
+    say(json.dumps(value, ensure_ascii=False, indent=indent))
+
+
+def note(text: str) -> None:
+    """Print a remark, on stderr, where it stays out of a pipe."""
+    click.echo(harmless(text), err=True)
+
+
+def is_interactive() -> bool:
+    """Whether a person can both see a question and answer it."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def read_line(prompt: str) -> str | None:
+    """The next line of input, or None at its end. `input()` would prompt on stdout."""
+    if is_interactive():
+        click.echo(prompt, nl=False, err=True)
+    line = sys.stdin.readline()
+    return line.removeprefix("\ufeff").strip() if line else None  # PowerShell can pipe a BOM
+
+
+def use_utf8() -> None:
+    """Most other encodings cannot hold Vietnamese, and a pipe on Windows gets one of those."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def as_typed(argument: str) -> str:
+    """Repair an argument that was typed in UTF-8 and then decoded by another locale."""
+    try:
+        return os.fsencode(argument).decode("utf-8")
+    except UnicodeError:
+        return argument.encode("utf-8", errors="replace").decode("utf-8")
