@@ -1,0 +1,49 @@
+"""The package works once installed, with no checkout beside it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.install
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", timeout=600)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(params=["wheel", "git URL"])
+def package(request, require_program, tmp_path):
+    if request.param == "git URL":  # this one installs the last commit
+        require_program("git")
+        return f"git+{CHECKOUT.as_uri()}"
+    # With no options, the wheel is built from the source archive, which tests that too.
+    run(require_program("uv"), "build", "--out-dir", tmp_path / "dist", cwd=CHECKOUT)
+    [wheel] = (tmp_path / "dist").glob("*.whl")
+    return wheel
+
+
+@pytest.fixture
+def noc(package, require_program, tmp_path):
+    uv, venv = require_program("uv"), tmp_path / "venv"
+    run(uv, "venv", "--python", sys.executable, venv, cwd=tmp_path)
+    run(uv, "pip", "install", "--python", venv, package, cwd=tmp_path)
+    return venv / ("Scripts" if os.name == "nt" else "bin") / "noc"
+
+
+def test_an_installed_copy_asks_and_starts(noc, noc_start, tmp_path):
+    report = json.loads(run(noc, "ask", "--json", "pe1-hni có ping được không?", cwd=tmp_path))
+    assert [call["name"] for call in report["calls"]] == ["get_device", "ping"]
+    assert "198.51.100.11" in report["calls"][1]["result"]
+
+    lab = noc_start([noc], tmp_path)
+    served = {entry["name"] for entry in lab.get("/api/contents").json()["content"]}
+    lessons = {path.name for path in (CHECKOUT / "notebooks").glob("[0-9]*.ipynb")}
+    assert served >= {"00_start_here.ipynb", "inventory.yaml", *lessons}
