@@ -38,6 +38,15 @@ def model_of(request: Json) -> Model:
     return model
 
 
+def thinks(request: Json) -> bool:
+    """Whether a real model would open its reply with a thinking block."""
+    if (request.get("tool_choice") or {}).get("type") in {"any", "tool"}:
+        return False
+    if thinking := request.get("thinking"):
+        return thinking["type"] in {"adaptive", "enabled"}
+    return model_of(request).thinks_by_default
+
+
 def describe(model: Model) -> Json:
     family, line, *version = model.id.split("-")
     return {

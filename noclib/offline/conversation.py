@@ -1,4 +1,4 @@
-"""A request's messages, read as the API reads them."""
+"""A request's messages and tools, read as the API reads them."""
 
 import hashlib
 import json
@@ -52,6 +52,13 @@ def blocks(request: Json, kind: str | None = None) -> Iterator[Placed]:
 def turns(request: Json) -> list[Turn]:
     by_role = groupby(blocks(request), key=lambda placed: placed.role)
     return [Turn(role, list(group)) for role, group in by_role]
+
+
+def custom_tools(request: Json) -> Iterator[tuple[str, Json]]:
+    """The tools that bring a schema of their own, each with its path."""
+    for index, tool in enumerate(request.get("tools", [])):
+        if tool.get("type") in (None, "custom"):
+            yield f"tools.{index}.custom", tool
 
 
 def digest(*values: object, length: int = 6) -> str:

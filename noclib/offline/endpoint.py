@@ -71,13 +71,9 @@ class Endpoint:
         else:
             self.exchanges.append(Exchange(body, 200, reply=outcome))
         del self.exchanges[:-EXCHANGES_KEPT]
-        return wire.respond(request, outcome)
+        return wire.respond(request, outcome, streaming=bool(body.get("stream")))
 
     def _answer(self, request: Json) -> Json | Violation:
-        if request.get("thread"):
-            # On this code, the SDK's tool runner sends the whole history instead.
-            message = "The offline endpoint keeps no threads. Send the whole conversation."
-            return Violation("thread", message, code="thread_unsupported_request")
         turn = self._script.next_turn(request) if self._script else _practice_turn(request)
         if isinstance(turn, int):
             return Violation.of_status("scripted_error", turn)
@@ -100,7 +96,7 @@ def offline_client(*turns: ScriptedTurn, max_retries: int = 2) -> anthropic.Anth
 def _practice_turn(request: Json) -> Draft | int:
     from noclib.offline.practice import respond  # a scripted client never needs it
 
-    thinking = [{"type": "thinking"}] if reply.thinks(request) else []
+    thinking = [{"type": "thinking"}] if catalog.thinks(request) else []
     return ask(lambda request: [*thinking, *respond(request)], request)
 
 

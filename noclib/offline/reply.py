@@ -1,22 +1,12 @@
 """Makes a draft into the message that the API would send: limits, ids, signatures and usage."""
 
 from noclib.offline import signatures, tokens
-from noclib.offline.catalog import model_of
 from noclib.offline.conversation import Json, blocks, digest
 from noclib.offline.script import Draft
 
 ID_PREFIXES = {"tool_use": "toolu", "server_tool_use": "srvtoolu"}
 # Only a server tool can pause a turn, and its call is what lets that turn be sent back.
 PAUSED_CALL = {"type": "server_tool_use", "name": "web_search", "input": {"query": "scripted"}}
-
-
-def thinks(request: Json) -> bool:
-    """Whether a real model would open its reply with a thinking block."""
-    if (request.get("tool_choice") or {}).get("type") in {"any", "tool"}:
-        return False
-    if thinking := request.get("thinking"):
-        return thinking["type"] in {"adaptive", "enabled"}
-    return model_of(request).thinks_by_default
 
 
 def build_message(request: Json, draft: Draft, source: str) -> Json:
@@ -30,7 +20,7 @@ def build_message(request: Json, draft: Draft, source: str) -> Json:
     content, sequence = _cut_at_sequence(content, request.get("stop_sequences") or [])
     if sequence is not None:
         stop = {"stop_reason": "stop_sequence", "stop_sequence": sequence}
-    content, cut_short = _cut_at_limit(content, request["max_tokens"])
+    content, cut_short = _cut_at_limit(content, int(request["max_tokens"]))
     if cut_short:
         stop = {"stop_reason": "max_tokens"}
 

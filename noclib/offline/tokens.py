@@ -38,7 +38,7 @@ def output_tokens(block: Json) -> int:
 
 
 def usage(request: Json, content: list[Json], *, cut_short: bool) -> Json:
-    spent = request["max_tokens"] if cut_short else sum(map(output_tokens, content))
+    spent = int(request["max_tokens"]) if cut_short else sum(map(output_tokens, content))
     thinking = sum(output_tokens(block) for block in content if block["type"] == "thinking")
     return {
         "input_tokens": input_tokens(request),

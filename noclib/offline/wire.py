@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import httpx2
 
+from noclib.offline import stream
 from noclib.offline.conversation import Json
 
 MAX_BODY_BYTES = 128 * 2**20
@@ -62,10 +63,15 @@ def read_body(request: httpx2.Request) -> Json | Violation:
     return body
 
 
-def respond(request: httpx2.Request, outcome: Json | Violation) -> httpx2.Response:
+def respond(
+    request: httpx2.Request, outcome: Json | Violation, *, streaming: bool = False
+) -> httpx2.Response:
     request_id = f"req_offline_{hashlib.sha256(request.read()).hexdigest()[:6]}"
     headers = {"request-id": request_id, "content-type": "application/json"}
     if not isinstance(outcome, Violation):
+        if streaming:
+            headers["content-type"] = "text/event-stream"
+            return httpx2.Response(200, headers=headers, content=stream.encode(outcome))
         return httpx2.Response(200, headers=headers, content=json.dumps(outcome))
 
     error: Json = {"type": outcome.type, "message": outcome.message}

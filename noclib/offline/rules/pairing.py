@@ -29,10 +29,11 @@ def repeated_call_id(request: Json) -> Iterator[Violation]:
 
 
 def orphan_result(request: Json) -> Iterator[Violation]:
+    running = _left_running(request)
     for before, turn in pairwise([NO_TURN, *turns(request)]):
         called = {call.block["id"] for call in before.of_type("tool_use")}
         for result in turn.of_type("tool_result"):
-            if (call_id := result.block["tool_use_id"]) not in called:
+            if (call_id := result.block["tool_use_id"]) not in called and call_id not in running:
                 yield Violation(
                     "orphan_result",
                     f"{result.path}: unexpected `tool_use_id` found in `tool_result` blocks: "
@@ -52,7 +53,8 @@ def repeated_result(request: Json) -> Iterator[Violation]:
                 f"Found multiple `tool_result` blocks with id: {call_id}",
                 result.message,
             )
-        seen.add(call_id)
+        if result.block.get("status") != "running":
+            seen.add(call_id)
 
 
 def missing_result(request: Json) -> Iterator[Violation]:
@@ -76,6 +78,13 @@ def empty_error_result(request: Json) -> Iterator[Violation]:
         if result.block.get("is_error") and not result.block.get("content"):
             message = f"{result.path}.tool_result: content cannot be empty if `is_error` is true"
             yield Violation("empty_error_result", message, result.message)
+
+
+def _left_running(request: Json) -> set[str]:
+    """The calls that were answered with `status: "running"`, and may get more results later."""
+    called = {call.block["id"] for call in blocks(request, "tool_use")}
+    results = (result.block for result in blocks(request, "tool_result"))
+    return called & {each["tool_use_id"] for each in results if each.get("status") == "running"}
 
 
 RULES = (
