@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+SORTED_JSON = json.JSONEncoder(sort_keys=True)
 
 
 class Placed(NamedTuple):
@@ -61,6 +62,11 @@ def custom_tools(request: Json) -> Iterator[tuple[str, Json]]:
             yield f"tools.{index}.custom", tool
 
 
+def canonical(value: object) -> bytes:
+    """The same bytes for equal JSON values, in whatever order their keys come."""
+    return SORTED_JSON.encode(value).encode()
+
+
 def digest(*values: object, length: int = 6) -> str:
-    """A short fingerprint of JSON values, the same on every run and for any order of keys."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:length]
+    """A short fingerprint of JSON values, the same on every run."""
+    return hashlib.sha256(canonical(values)).hexdigest()[:length]

@@ -3,11 +3,12 @@
 They catch mistakes, as the real ones do. They are no secret: anyone can make one.
 """
 
+import hashlib
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from noclib.offline.conversation import Json, Placed, as_blocks, blocks, digest
+from noclib.offline.conversation import Json, Placed, as_blocks, blocks, canonical, digest
 
 # Echoing a block may add or drop these without changing what the model reads.
 UNBOUND_KEYS = {"cache_control", "caller"}
@@ -55,15 +56,15 @@ def with_prefixes(request: Json) -> Iterator[tuple[Placed, str]]:
     """Each thinking block, with the digest of all that comes before it."""
     # A deferred tool is not in the prompt until it is loaded, so one can be added at any time.
     tools = [tool for tool in request.get("tools") or [] if not tool.get("defer_loading")]
-    prefix = ""
+    prefix = hashlib.sha256()
     since: list[object] = [_essence(tools), _essence(as_blocks(request.get("system")))]
     for placed in blocks(request):
         if placed.block["type"] == "thinking":
             # Fold one block at a time, so that a dropped thinking block leaves no trace.
             for item in since:
-                prefix = digest(prefix, item)
+                prefix.update(canonical(item))
             since.clear()
-            yield placed, prefix
+            yield placed, prefix.hexdigest()[:6]
         elif placed.block["type"] != "redacted_thinking":
             since.append([placed.role, _essence([placed.block])])
 

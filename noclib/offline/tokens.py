@@ -1,5 +1,7 @@
 """Token counts. They are estimates: Claude's tokenizer is not public."""
 
+import math
+
 from noclib.offline.conversation import Json
 
 CHARACTERS_PER_TOKEN = 4
@@ -11,6 +13,8 @@ UNREAD_KEYS = {"cache_control", "caller", "signature"}
 
 def estimate(value: object) -> int:
     """The tokens in any JSON value."""
+    if isinstance(value, str):
+        return math.ceil(len(value) / CHARACTERS_PER_TOKEN)
     if isinstance(value, dict):
         if value.get("type") == "base64":
             return ATTACHMENT
@@ -21,7 +25,7 @@ def estimate(value: object) -> int:
         )
     if isinstance(value, list):
         return sum(map(estimate, value))
-    return -(-len(str(value)) // CHARACTERS_PER_TOKEN)
+    return estimate(str(value))
 
 
 def input_tokens(request: Json) -> int:

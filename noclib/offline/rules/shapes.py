@@ -37,7 +37,7 @@ def record_of(typed_dict: type) -> Record:
     hints = get_type_hints(typed_dict, include_extras=True)
     return Record(
         fields={name: shape_of(hint) for name, hint in hints.items()},
-        required=[name for name, hint in hints.items() if get_origin(hint) is Required],
+        required=[name for name, hint in hints.items() if _is_required(hint)],
     )
 
 
@@ -62,6 +62,12 @@ def shape_of(annotation: Any) -> Shape:
     return shape
 
 
+def _is_required(hint: Any) -> bool:
+    # The SDK's annotations are strings, which leaves `__required_keys__` empty.
+    origin: object = get_origin(hint)
+    return origin is Required
+
+
 def _options(annotation: Any) -> Iterator[Any]:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Union, UnionType):
@@ -83,5 +89,5 @@ def _index_by_tag(shape: Shape) -> None:
             shape.types.add(dict)  # nothing tells them apart, so any object passes
             return
         shape.tagged |= dict.fromkeys(tags, record)
-        if get_origin(hint) is not Required:
+        if not _is_required(hint):
             shape.default_tag = tags[0]
