@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import click
@@ -43,8 +44,8 @@ def jupyter_options(folder: Path, lesson: str, no_browser: bool, port: int | Non
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{quote(lesson)}",
         "--ContentsManager.allow_hidden=True",  # a lesson links to .env
-        "--LabApp.news_url=None",  # no pop-up about Jupyter's news
         "--ServerApp.log_level=ERROR",  # the address would be lost among the rest
+        "--LabApp.log_level=ERROR",
     ]
     if no_browser:
         options.append("--no-browser")
@@ -73,6 +74,13 @@ def _run_jupyterlab(options: list[str]) -> None:
 
     # In this process, so that Ctrl-C reaches the server in the same way on every system.
     server = LabApp.initialize_server(argv=options)
+    server.web_app.settings["page_config_hook"] = _without_news
     if not server.identity_provider.token_generated:  # else the server prints the address
         note(f"Open {server.local_url}")
     server.start()
+
+
+def _without_news(handler: object, page: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the pop-up about Jupyter's news, and change none of the user's own settings."""
+    news = "@jupyterlab/apputils-extension:announcements"
+    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), news]}

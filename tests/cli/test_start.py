@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import socket
 import sys
@@ -26,7 +27,7 @@ def test_it_serves_lesson_00_on_this_python_until_ctrl_c(tmp_path, monkeypatch, 
 
     lab = noc_start([sys.executable, "-m", "noclib"], tmp_path)
     assert lab.url.path == "/lab/tree/00_start_here.ipynb"
-    assert '"news": {"disabled": true}' in lab.get(lab.url.path).text
+    assert re.search(r'"disabledExtensions": [^]]*:announcements', lab.get(lab.url.path).text)
     assert lab.get("/api/contents/00_start_here.ipynb").json()["type"] == "notebook"
     assert "NOC_BACKEND" in lab.get("/api/contents/.env").json()["content"]
     assert "another-python" not in lab.get("/api/kernelspecs/python3").text
