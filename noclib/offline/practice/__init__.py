@@ -6,6 +6,7 @@ It sees the request and nothing else, and it is no evidence of how Claude behave
     toolbox       the tool definitions
     question      a question, as clauses and values (with `words` and `lexicon`)
     choosing      which tool a clause is after
+    context       what a follow-up refers to
     arguments     what goes in each field
     planning      which calls come next
     wording       a result, in words (with `phrases`)

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from . import lexicon
 from .conversation import Call, leaves
 from .question import Clause, Value
 from .toolbox import KINDS, Field, Tool
@@ -11,7 +12,7 @@ from .words import TOKEN, fold, name_meanings, shape_of
 MOST_LEAVES = 2000
 
 # How well a value of each kind (inner keys) suits a field that takes the outer kind.
-SUITS = {
+SUITS: dict[str, dict[str, float]] = {
     "host": {"host": 3, "code": 1.5, "name": 1.5, "quoted": 2, "unit": 1, "word": 1},
     "name": {"name": 3, "quoted": 2, "word": 1, "unit": 1, "host": 0.5},
     "code": {"code": 2, "host": 0.5, "quoted": 1},
@@ -56,7 +57,7 @@ def fit(field: Field, value: Value) -> float:
     if field.kinds == {"host"} and value.kind == "word" and not re.fullmatch(r"[ -~]+", value.text):
         return 0
     alike = [e for e in field.examples if _prefix(e) and _prefix(e) == _prefix(value.text)]
-    if alike and (score or value.kind == "word"):
+    if alike and (score or value.kind == "word") and value.kind != "unit":
         score += 2
     elif score and value.kind == "code" and _other_series(field, value):
         return 0
@@ -85,9 +86,10 @@ def _pattern_bonus(field: Field, value: Value) -> float:
 def choices_in(field: Field, clause: Clause) -> list[Any]:
     """The enum values that a clause mentions. A field with no enum may list them as examples."""
     options = field.choices
-    if not options and field.type == "string" and not field.kinds - {"host"}:
+    if not options and field.type == "string" and not field.kinds:
         options = [e for e in field.examples if e.isalpha()]
-        options += [m for m in field.about if m in ("pe", "p", "ce") and m not in options]
+        if "role" in field.label:
+            options = list(dict.fromkeys([*options, *lexicon.ROLES]))
     typed = fold(" ".join(TOKEN.findall(clause.text)))
     places = {}
     for at, option in enumerate(options):
@@ -142,9 +144,14 @@ def _claim(tool: Tool, field: Field, value: Value) -> float:
         return 0
     if starts_somewhere(tool) and not field.numeric:
         return score if value.origin != field.required else 0
-    if not field.required and not field.numeric and (score < 1 or field.kinds == {"prose"}):
-        return score if value.kind == "prose" or set(field.label) & set(value.before) else 0
-    if not field.required and "role" in field.label:
+    if "role" in field.label and value.kind == "word" and "device" in value.after + value.before:
+        return score  # "the spine switches"
+    doubtful = not field.required and not field.numeric and (score < 1 or "prose" in field.kinds)
+    if (
+        doubtful
+        and value.kind not in ("prose", "name")
+        and not set(field.label) & set(value.before)
+    ):
         return 0
     sides = {"from": "from source", "to": "to target"}
     named = {*field.label, *field.name.lower().split("_")}
@@ -168,7 +175,7 @@ def _typed(field: Field, text: str) -> Any:
 
 def wanted(field: Field) -> set[str]:
     """The words under which another tool's results would hold a value for this field."""
-    by_kind = {meaning for meaning in ("ip", "email") if meaning in field.kinds}
+    by_kind = field.kinds & {"ip", "email"}
     if "ip" in by_kind:
         by_kind.add("mgmt")
     named = set(field.label) - {"name", "id", "get", "target"}
@@ -194,16 +201,14 @@ def harvest(field: Field, call: Call, prefer: list[str]) -> list[Any]:
         return [value for _, value in addresses[:1]]
     words = wanted(field)
     allowed = words | {"id", "name"}
-    tests = [
-        lambda key, value: shape_of(str(value)) == "email" and "email" in field.kinds,
-        lambda key, value: keys[key] & words and keys[key] <= allowed,
-        lambda key, value: keys[key] <= {"name"} and "host" in field.kinds,
-        lambda key, value: keys[key] == {"id"} and "id" in field.label,
+    candidates = [
+        [value for _, value in found if "email" in field.kinds and shape_of(str(value)) == "email"],
+        [value for key, value in found if keys[key] & words and keys[key] <= allowed],
+        [value for key, value in found if "host" in field.kinds and keys[key] <= {"name"}],
+        [value for key, value in found if "id" in field.label and keys[key] == {"id"}],
     ]
-    for test in tests:
-        if best := [value for key, value in found if test(key, value)]:  # type: ignore[no-untyped-call]
-            return list(dict.fromkeys(v if field.numeric else str(v) for v in best))
-    return []
+    best = next(filter(None, candidates), [])
+    return list(dict.fromkeys(value if field.numeric else str(value) for value in best))
 
 
 def learn_from_errors(tool: Tool, calls: list[Call]) -> None:

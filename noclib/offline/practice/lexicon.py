@@ -101,7 +101,8 @@ MEANINGS = {
     "status": "status, state | trạng thái, tình trạng",
     "name": "name, named, called | tên",
     "id": "id, number, code, identifier | mã, số",
-    "detail": "detail, info, information, tell me about, know about, describe | thông tin, chi tiết",
+    "detail": "detail, info, information, tell me about, know about, describe"
+    " | thông tin, chi tiết",
     "list": "list, how many | liệt kê, danh sách, bao nhiêu, mấy, những",
     # Grammar
     "all": "all, every, each, any, everything | tất cả, mọi, từng, mỗi, các, toàn bộ",
@@ -116,6 +117,8 @@ MEANINGS = {
 }
 
 GRAMMAR = frozenset({"all", "it", "again", "from", "to", "between", "and", "not", "if"})
+
+ROLES = ("pe", "p", "ce")
 
 # Meanings that say little about which tool is wanted.
 WEAK = frozenset({"get", "name", "id", "data", "status", "count", "latest", "limit", "network"})

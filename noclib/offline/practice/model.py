@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .choosing import Task, evidence, read_tasks
+from .choosing import evidence
+from .context import Task, read_tasks
 from .conversation import Turn, read_turns
 from .phrases import Voice
 from .planning import MOST_CALLS, Planner, Progress, forced_call, signature
@@ -99,7 +100,7 @@ def _excuse(step: Progress, tools: list[Tool], voice: Voice) -> str:
     question = " ".join(clause.text.split())[:100]
     if not tools:
         return voice.cannot("no_tools")
-    if tool is None and clause.action:
+    if step.inexact or (tool is None and clause.action):
         return voice.cannot("no_write", question=question)
     dangling = "it" in clause.meanings and not clause.sure_values
     if dangling or (tool is None and clause.sure_values and not clause.topics):

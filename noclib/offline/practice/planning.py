@@ -10,7 +10,8 @@ from itertools import islice, product
 from typing import Any
 
 from .arguments import assign, harvest, learn_from_errors, mend, placeholder, starts_somewhere
-from .choosing import Task, suppliers
+from .choosing import suppliers
+from .context import Task
 from .conversation import Call, Turn, leaves
 from .question import Clause
 from .toolbox import Field, Tool
@@ -31,6 +32,7 @@ class Progress:
     names: dict[str, str] = field(default_factory=dict)  # whose each looked-up value is
     mended: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # field: (asked, used)
     capped: bool = False
+    inexact: bool = False  # the tool would make some other change than the one asked for
 
 
 def signature(name: str, arguments: dict[str, Any]) -> str:
@@ -62,6 +64,9 @@ class Planner:
             if origins:  # a ping from somewhere else would answer another question
                 progress.missing.append("source")
                 return progress
+        if tool.action and _leaves_out(clause, given):
+            progress.inexact = True
+            return progress
         _compose(tool, clause, given)
         for needed in tool.required:
             if needed.name not in given or "ip" in needed.kinds:
@@ -158,6 +163,14 @@ class Planner:
             else:
                 results.append(call)
         return results
+
+
+def _leaves_out(clause: Clause, given: dict[str, list[Any]]) -> bool:
+    """True for "remove ITEM from ORDER" when the tool would remove the whole order."""
+    used = {str(value).lower() for values in given.values() for value in values}
+    named = [v for v in clause.values if v.kind in ("code", "interface", "ip", "cidr")]
+    has_message = any(value.kind in ("prose", "quoted") for value in clause.values)
+    return not has_message and any(value.text.lower() not in used for value in named)
 
 
 def _lan(needed: Field, call: Call) -> list[Any]:

@@ -10,6 +10,18 @@ from .words import Word, fold, read_words, shape_of, tidy, word_set
 MOST_CLAUSES = 12
 MOST_VALUES = 25
 
+# Words that do not start a new request after "and".
+NO_TOPIC = lexicon.GRAMMAR | lexicon.WEAK | {"subject", "body", "priority", "high", "low"}
+
+# "Email of…?", "open tickets?" and "send 4 pings" ask for no change.
+NO_CHANGE = re.compile(
+    r"\b(email (address|of|for|cua)|open \w+s\b|la gi|take a look|(update|send|bring) me"
+    r"|(send|gui) (\w+ ){0,2}(ping|packet|goi|icmp))"
+)
+
+# These reach to the end of their sentence: "don't ping A or shut B".
+HEDGE = re.compile(r"\b(don'?t|do not|never|should (i|we)|how (do|can|to)|co nen|^dung)\b")
+
 # What follows one of these is a message to pass on, not more of the request.
 DICTATION = re.compile(
     r"(?i)(?:\b(?:saying(?: that)?|to say(?: that)?|(?:and |to )?tell(?:ing)? them(?: that)?|that"
@@ -54,12 +66,15 @@ def read_question(text: str, vietnamese: bool, vocabulary: set[str]) -> list[Cla
     for at, words in enumerate(groups):
         start = words[0].start
         end = groups[at + 1][0].start if at + 1 < len(groups) else len(text)
-        action = _action(words)
+        action = (
+            "" if HEDGE.search(fold(re.split(r"[.?!;] ", text[:start])[-1])) else _action(words)
+        )
         dictated = DICTATION.search(text, start) if action in ("send", "email", "create") else None
         if dictated:
             words = [w for group in groups[at:] for w in group if w.start < dictated.start()]
         clause = Clause(text[start:end], action=action, values=_values(words, vocabulary))
         clause.meanings = [meaning for word in words for meaning in word.meanings]
+        clause.meanings += ["interface" for value in clause.values if value.kind == "interface"]
         clause.plural = any(w.meanings == ("device",) and w.text.endswith("s") for w in words)
         clauses.append(clause)
         if dictated:
@@ -69,10 +84,7 @@ def read_question(text: str, vietnamese: bool, vocabulary: set[str]) -> list[Cla
 
 
 def _is_topic(word: Word, vocabulary: set[str]) -> bool:
-    return any(
-        (word.known or m in vocabulary) and m not in lexicon.GRAMMAR and m not in lexicon.WEAK
-        for m in word.meanings
-    )
+    return any((word.known or m in vocabulary) and m not in NO_TOPIC for m in word.meanings)
 
 
 def _split(words: list[Word], vocabulary: set[str]) -> list[list[Word]]:
@@ -103,9 +115,7 @@ def _action(words: list[Word]) -> str:
     for word in words:
         verb = word.meanings[0] if word.meanings else ""
         if verb in lexicon.ACTIONS:
-            # "Email of…?" and "open tickets?" ask for nothing to be done.
-            noun = re.search(r"\b(email (address|of|for|cua)|open \w+s\b|la gi|take a look)", said)
-            return "" if noun else verb
+            return "" if NO_CHANGE.search(said) else verb
         if word.shape != "mark" and not word_set(lexicon.POLITE) >= set(fold(word.text).split()):
             break
     return ""
@@ -123,12 +133,18 @@ def _kind(words: list[Word], at: int, vocabulary: set[str]) -> str:
         return "number"
     familiar = word.known or word.meanings[0] in vocabulary
     if word.text.isupper() and len(word.text) == 3 and not word.known:
-        return "" if familiar and following.shape == "number" else "unit"
+        # "USD" is a value, but "BGP" in a tool's description is a topic.
+        previous = words[at - 1] if at else Word("", 0)
+        measured = previous.shape == "number" or ("to",) in (previous.meanings, following.meanings)
+        return "unit" if measured or not familiar else ""
     if word.text.istitle() and len(word.text) > 1:
         opens = at == 0 or words[at - 1].shape == "mark"
         beside = following.text.istitle() or (at > 1 and words[at - 1].text.istitle())
         if not familiar or (not opens and beside and not following.shape):
             return "word" if opens and not beside else "name"
+    # A verb cannot follow a name directly, so "books" in "mekong books" is part of the name.
+    if at and word.meanings == ("create",) and not words[at - 1].known and not words[at - 1].shape:
+        return "word"
     return "" if familiar else "word"
 
 

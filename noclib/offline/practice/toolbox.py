@@ -35,8 +35,12 @@ KINDS = {
 # How much a word counts, by where the definition has it.
 IN_NAME, IN_CHOICES, IN_OPENING, IN_REST, IN_FIELD = 3.0, 3.0, 2.0, 1.5, 0.8
 
+BARE_LABELS = {"name", "id", "get", "target", "key", "valu", "input", "x", "q", "arg", "term"}
+
 EXAMPLES = re.compile(r"(?i)(?:e\.g\.|for example|such as|example|\blike|one of|ví dụ)[:,]? (.*)")
-DENIAL = re.compile(r"(?i)\b(not|never|don't|cannot|instead of|rather than|không phải)\b[^.;:]*")
+DENIAL = re.compile(
+    r"(?i)\b(not|never|don't|cannot|instead of|rather than|before|không phải|trước khi)\b[^.;:]*"
+)
 
 
 @dataclass
@@ -110,7 +114,7 @@ def _tool(definition: dict[str, Any], others: set[str]) -> Tool:
         tool.action = next((verb for verb in verbs if verb != "email"), "")
 
     places = [
-        (IN_FIELD, [m for f in fields for m in f.label + f.about]),
+        (IN_FIELD, [m for f in fields for m in f.label + f.about if m != "list"]),
         (IN_REST, meanings_of(rest)),
         (IN_OPENING, opening),
         (IN_CHOICES, [m for f in tool.required for c in f.choices for m in name_meanings(str(c))]),
@@ -124,16 +128,18 @@ def _tool(definition: dict[str, Any], others: set[str]) -> Tool:
 def _guess_main_field(tool: Tool, opening: list[str]) -> None:
     """A bare `name` or `target` takes whatever the tool says that it works on."""
     main = next((f for f in tool.required or tool.fields if f.type == "string"), None)
-    if main is None or main.kinds or main.choices:
+    if main is None or main.kinds or main.choices or not set(main.label) <= BARE_LABELS:
         return
     kinds = [KINDS[m] for m in tool.label + opening if KINDS.get(m, "prose") != "prose"]
     if "name" in main.label:
-        kinds = [kind for kind in kinds if kind in ("host", "name")]
+        kinds = [kind for kind in kinds if kind in ("host", "name")][:1]
     elif "ip" in kinds and "ping" in tool.label + opening:
         kinds = ["ip"]
-    main.kinds = set(kinds[:1])
-    if main.kinds and "name" not in main.label and main.kinds != {"ip"}:
-        main.kinds |= {"ip", "email"}
+    elif "host" in kinds:
+        kinds = ["host", "ip"]
+    elif "code" in kinds and "id" not in main.label:
+        kinds.append("email")
+    main.kinds = set(kinds)
 
 
 def _dict(value: Any) -> dict[str, Any]:
@@ -150,7 +156,7 @@ def _resolve(schema: Any, root: dict[str, Any]) -> dict[str, Any]:
     options = [o for key in ("anyOf", "oneOf", "allOf") for o in _list(schema.get(key))]
     schema = next((o for o in map(_dict, options) if o.get("type") != "null"), {}) | schema
     target = str(schema.get("$ref", "")).rpartition("/")[2]
-    return _dict(_dict(root.get("$defs")).get(target)) | schema
+    return {**_dict(_dict(root.get("$defs")).get(target)), **schema}
 
 
 def _field(name: str, schema: dict[str, Any], required: bool, others: set[str]) -> Field:
@@ -178,7 +184,7 @@ def _field(name: str, schema: dict[str, Any], required: bool, others: set[str]) 
         kinds=set(),
         many=many,
     )
-    if result.type == "string" and not result.choices:
+    if result.type == "string" and not result.choices and "role" not in result.label:
         result.kinds = _kinds(result, text)
     return result
 

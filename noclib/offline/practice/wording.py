@@ -5,7 +5,7 @@ from typing import Any
 
 from . import lexicon
 from .conversation import Call
-from .phrases import Voice
+from .phrases import LABELS, Voice
 from .question import Clause
 from .words import name_meanings, word_set
 
@@ -22,7 +22,8 @@ FREE_TEXT = ("note", "notes", "comment", "description")
 
 def describe(call: Call, clause: Clause, names: dict[str, str], voice: Voice) -> str:
     """`names` says whose an address is, so that the answer can use the name that the user did."""
-    texts = [str(v) for v in call.input.values() if isinstance(v, str) and len(v) < 60]
+    texts = [v for v in call.input.values() if isinstance(v, str) and len(v) < 60]
+    texts = texts or [f"{key} {v}" for key, v in call.input.items() if type(v) in (int, float)]
     subject = " ".join(texts[:2])
     if texts and texts[0] in names:
         subject = f"{names[texts[0]]} ({texts[0]})"
@@ -40,7 +41,8 @@ def describe(call: Call, clause: Clause, names: dict[str, str], voice: Voice) ->
         _reachability(data, call, names, voice)
         or _stock(data, subject, voice)
         or _change(data, subject, voice)
-        or _record(data, subject or call.name, bool(subject), clause, voice)
+        or _done(data, call, clause, voice)
+        or _record(data, call, subject, clause, voice)
     )
     return f"{text}\n{voice.say('cut')}" if call.cut_short else text
 
@@ -111,15 +113,24 @@ def _change(data: dict[str, Any], subject: str, voice: Voice) -> str:
     return voice.say(phrase, subject=subject, state=data["state"])
 
 
-def _record(data: dict[str, Any], subject: str, named: bool, clause: Clause, voice: Voice) -> str:
+def _done(data: dict[str, Any], call: Call, clause: Clause, voice: Voice) -> str:
+    if not clause.action or clause.action == "add":
+        return ""
+    return voice.say("done", tool=call.name, facts=_plain(data, voice)[:LONGEST_QUOTE])
+
+
+def _record(data: dict[str, Any], call: Call, subject: str, clause: Clause, voice: Voice) -> str:
     """The fields that were asked for, or else all of them; then any tables and long texts."""
     facts, blocks = {}, []
     for key, value in list(data.items())[:MOST_FIELDS]:
         if isinstance(value, list) and (len(data) == 1 or key == "rows" or _is_table(value)):
-            where = voice.say("where", subject=subject) if named else ""
-            blocks.append(_table(value, voice.label(key), where, clause, voice))
+            # "rows" says nothing, but an argument such as "routes" may say what they are.
+            last = subject.rpartition(" ")[2]
+            noun = last if key == "rows" and last in LABELS else key
+            owner = subject.removesuffix(noun).strip()
+            blocks.append(_table(_without(value, call), noun, owner, clause, voice))
         elif isinstance(value, str) and "\n" in value and key not in FREE_TEXT:
-            blocks.append(voice.say("returned", subject=subject, text=_quote(value)))
+            blocks.append(voice.say("returned", subject=subject or call.name, text=_quote(value)))
         elif _worth_saying(key, value, clause) and str(value).lower() not in _parts(subject):
             facts[key] = value
     asked = set(clause.topics) - {"name", "id", "device"}
@@ -129,12 +140,24 @@ def _record(data: dict[str, Any], subject: str, named: bool, clause: Clause, voi
         facts = {key: value for key, value in facts.items() if key != "command"}
     elif focus and asked <= {"get", "ip", *(m for key in focus for m in name_meanings(key))}:
         facts = focus
+    elif not facts:
+        facts = dict(list(data.items())[:MOST_FIELDS])
     said = [
-        voice.say("fact", key=voice.label(key), value=_cell(key, value, voice))
-        for key, value in (facts if facts or blocks else dict(list(data.items())[:3])).items()
+        voice.say("fact", key=voice.label(k), value=_cell(k, v, voice)) for k, v in facts.items()
     ]
-    lines = [voice.say("record", subject=subject, facts=voice.join(said))] if said else []
-    return "\n".join(lines + blocks)
+    opening = voice.say("record", subject=subject or call.name, facts=voice.join(said))
+    return "\n".join([opening] * bool(said) + blocks)
+
+
+def _without(rows: list[Any], call: Call) -> list[Any]:
+    """Drop the cells that only repeat what was searched for. The first cell names the row."""
+    asked = [value for value in call.input.values() if isinstance(value, str)]
+    return [
+        {k: v for at, (k, v) in enumerate(row.items()) if not at or v not in asked or k in STATES}
+        if isinstance(row, dict)
+        else row
+        for row in rows
+    ]
 
 
 def _parts(subject: str) -> set[str]:
@@ -178,30 +201,44 @@ def _title(row: Any, voice: Voice) -> str:
 
 def _line(row: Any, clause: Clause, voice: Voice) -> str:
     if not isinstance(row, dict):
-        return f"- {_plain(row, voice)}"
+        return _plain(row, voice)
     cells = [
         f"{key.replace('_', ' ')} {_cell(key, value, voice)}"
         for key, value in list(row.items())[1:MOST_FIELDS]
         if _worth_saying(key, value, clause)
     ]
-    return f"- {_title(row, voice)}" + (f": {', '.join(cells)}" if cells else "")
+    return _title(row, voice) + (f": {', '.join(cells)}" if cells else "")
 
 
-def _table(rows: list[Any], noun: str, where: str, clause: Clause, voice: Voice) -> str:
+def _table(rows: list[Any], key: str, owner: str, clause: Clause, voice: Voice) -> str:
+    noun, where = voice.label(key), voice.say("where", subject=owner) if owner else ""
     if not rows:
         return voice.say("no_rows", noun=noun, where=where)
-    ports = {v.text.lower() for v in clause.values if v.kind == "interface"}
-    picked = [row for row in rows if _title(row, voice).lower() in ports]
+    named = {value.text.lower() for value in clause.sure_values}
+    picked = [row for row in rows if _title(row, voice).lower() in named]
     if picked:
-        rows = picked
+        lines = [_line(row, clause, voice) for row in picked[:MOST_ROWS]]
+        if owner and owner.lower() != _title(picked[0], voice).lower():
+            return "\n".join(voice.say("row", subject=owner, row=line) for line in lines)
+        return "\n".join(f"{line}." for line in lines)
     if len(rows) == 1 and not voice.side:
         noun = re.sub(r"ies$", "y", noun).removesuffix("s")
     lines = [voice.say("rows", count=len(rows), noun=noun, where=where)]
-    lines += [_line(row, clause, voice) for row in rows[:MOST_ROWS]]
+    lines += [f"- {_line(row, clause, voice)}" for row in rows[:MOST_ROWS]]
     if len(rows) > MOST_ROWS:
         lines.append(voice.say("more", count=len(rows) - MOST_ROWS))
-    if ports and not picked and "interface" in where:
-        lines.append(voice.say("no_row", name=voice.join(sorted(ports)), where=where))
+    ports = [value.text for value in clause.values if value.kind == "interface"]
+    if ports and key == "interfaces":
+        lines.append(voice.say("no_row", name=voice.join(ports)))
     if bad := [f"{_title(row, voice)} ({state})" for row in rows if (state := _trouble(row))]:
         lines.append(voice.say("trouble", names=_plain(bad, voice)))
+    elif {"up", "down"} & set(clause.meanings) and all(map(_is_healthy, rows)):
+        lines.append(voice.say("no_trouble"))
     return "\n".join(lines)
+
+
+def _is_healthy(row: Any) -> bool:
+    values = row.values() if isinstance(row, dict) else []
+    return any(
+        str(value).lower().split("/")[0] in ("up", "full", "established") for value in values
+    )

@@ -103,7 +103,7 @@ def _letters(text: str) -> list[str]:
 def _look_up(tokens: list[str], vietnamese: bool, accented: bool) -> tuple[str, ...] | None:
     typed = " ".join(tokens)
     plain = fold(typed)
-    if vietnamese:
+    if vietnamese and typed not in ("LAN", "AS", "AI"):
         for phrase, meanings in _phrases(1).get(plain, []):
             if _letters(phrase) == _letters(typed) or (typed.isascii() and not accented):
                 return meanings
@@ -148,4 +148,7 @@ def meanings_of(text: str) -> list[str]:
 
 def name_meanings(name: str) -> list[str]:
     """What an identifier such as `order_id` or `getWeather` is about."""
-    return meanings_of(re.sub(r"[-_.]|(?<=[a-z])(?=[A-Z])", " ", name[:100]))
+    text = tidy(re.sub(r"[-_.]|(?<=[a-z])(?=[A-Z])", " ", name[:100]))
+    # One short word proves nothing: the key "lan" is not the Vietnamese "lần".
+    words = read_words(text, is_vietnamese(text) and (" " in text or not text.isascii()))
+    return [m for word in words for m in word.meanings if m not in lexicon.GRAMMAR]

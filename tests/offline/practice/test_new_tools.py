@@ -1,0 +1,156 @@
+"""Tools that the model has never met, written the ways in which learners write them."""
+
+import pytest
+
+from noclib.errors import ToolError
+
+
+def define(tool, description, /, **fields):
+    """A field is a description or a schema. A name that ends in "_" is optional."""
+    properties = {
+        name.rstrip("_"): {"type": "string", "description": f} if isinstance(f, str) else f
+        for name, f in fields.items()
+    }
+    required = [name for name in fields if not name.endswith("_")]
+    schema = {"type": "object", "properties": properties, "required": required}
+    return {"name": tool, "description": description, "input_schema": schema}
+
+
+NUMBER, INTEGER, TEXT = {"type": "number"}, {"type": "integer"}, {"type": "string"}
+
+TOOLS = [
+    define(
+        "get_weather",
+        "Get the current weather in a city.",
+        city="The city, e.g. Paris",
+        unit_={"type": "string", "enum": ["celsius", "fahrenheit"]},
+    ),
+    define("get_ticket", "Look up a support ticket.", ticket_id="The id, e.g. INC-1042"),
+    define(
+        "create_ticket",
+        "Open a new support ticket.",
+        title="A short summary",
+        priority_={"type": "string", "enum": ["low", "high"]},
+    ),
+    define("subnet_info", "Calculate the mask and usable hosts of a subnet.", cidr=TEXT),
+    define("lookup_vlan", "Find a VLAN's name and ports.", vlan_id=INTEGER),
+    define(
+        "convert_currency",
+        "Convert an amount of money.",
+        amount=NUMBER,
+        from_currency="ISO code, e.g. USD",
+        to_currency="ISO code, e.g. EUR",
+    ),
+    define("add", "Add two numbers.", a=NUMBER, b=NUMBER),
+    define("get_time", "Get the current time."),
+    define("get_cpu", "Read the CPU load of a device.", hostname=TEXT),
+    define("dns_lookup", "Resolve a domain name to an IP address.", domain="e.g. example.com"),
+    define("who_is_on_call", "Say who is on call for a team.", team={"enum": ["noc", "security"]}),
+    define("reboot_device", "Reboot a device.", name="Device name"),
+    define("tra_cuu_gia", "Tra cứu giá của một sản phẩm.", sku="Mã sản phẩm, ví dụ SFP-10G-LR"),
+    define("get_uptime", "How long a router has been running.", device="The router's name"),
+    define("track_parcel", "Track a parcel.", code={"type": "string", "pattern": r"^VN\d+$"}),
+]
+
+CASES = [
+    ("What's the weather in Hanoi?", "get_weather Hanoi"),
+    ("Is it raining in New York?", "get_weather New York"),
+    ("weather in da nang in fahrenheit", "get_weather da nang fahrenheit"),
+    ("Thời tiết ở Đà Nẵng hôm nay thế nào?", "get_weather Đà Nẵng"),
+    ("thoi tiet ha noi the nao", "get_weather ha noi"),
+    ("Thời tiết Hồ Chí Minh ra sao?", "get_weather Hồ Chí Minh"),
+    ("Weather in Paris and Rome?", "get_weather Paris, get_weather Rome"),
+    ("What's the weather in Hanoi? // and in Hue?", "get_weather Hue"),
+    ("What is the status of ticket INC-7?", "get_ticket INC-7"),
+    ("Sự cố INC-2001 sao rồi?", "get_ticket INC-2001"),
+    ("Show ticket 1234", "get_ticket 1234"),
+    ("Open a high priority ticket: the uplink is down", "create_ticket the uplink is down high"),
+    ("How many hosts are in 10.0.0.0/26?", "subnet_info 10.0.0.0/26"),
+    ("Tính mạng con 192.168.1.0/24", "subnet_info 192.168.1.0/24"),
+    ("What is VLAN 20?", "lookup_vlan 20"),
+    ("VLAN 30 tên là gì?", "lookup_vlan 30"),
+    ("What is VLAN 20? // and 30?", "lookup_vlan 30"),
+    ("Convert 100 USD to VND", "convert_currency 100 USD VND"),
+    ("Đổi 2.5 EUR sang USD", "convert_currency 2.5 EUR USD"),
+    ("How much is 1,000 JPY in EUR?", "convert_currency 1000 JPY EUR"),
+    ("Add 2 and 40", "add 2 40"),
+    ("What is 7 plus 7?", "add 7 7"),
+    ("What time is it?", "get_time"),
+    ("Bây giờ là mấy giờ?", "get_time"),
+    ("What is the CPU load on core-sw-01?", "get_cpu core-sw-01"),
+    ("CPU của R1 là bao nhiêu?", "get_cpu R1"),
+    ("cpu on hanoi", "get_cpu hanoi"),
+    ("Resolve www.example.org", "dns_lookup www.example.org"),
+    ("Who is on call for security?", "who_is_on_call security"),
+    ("Reboot edge.lon", "reboot_device edge.lon"),
+    ("Khởi động lại R1", "reboot_device R1"),
+    ("Should I reboot edge.lon?", ""),
+    ("How much is SW-24-POE?", "tra_cuu_gia SW-24-POE"),
+    ("What is the uptime of edge.lon?", "get_uptime edge.lon"),
+    ("Track VN123456", "track_parcel VN123456"),
+    ("Tell me a joke", ""),
+]
+
+
+@pytest.mark.parametrize(("questions", "calls"), CASES, ids=range(len(CASES)))
+def test_unfamiliar_tools(chat, questions, calls):
+    session = chat(TOOLS, lambda name, arguments: {"value": "marker-71"})
+    answers = [session.ask(question) for question in questions.split(" // ")]
+    assert session.calls == calls, questions
+    assert ("marker-71" in answers[-1]) == bool(calls), questions
+
+
+def small_network(name, arguments):
+    (value,) = arguments.values()
+    if name == "get_device":
+        return {"ip": "10.9.8.7", "os": "eos"}
+    if value != "10.9.8.7":
+        raise ToolError(f"{value!r} is not an IP address.")
+    return {"reachable": True}
+
+
+@pytest.mark.parametrize("device", ["core-sw-01", "R1", "edge.lon", "hanoi", "SW-CORE-1", "Berlin"])
+@pytest.mark.parametrize("question", ["Is {} reachable?", "{} có ping được không?", "ping {}"])
+def test_any_device_name_with_terse_tools(chat, device, question):
+    tools = [
+        define("ping", "Ping an IP address.", target=TEXT),
+        define("get_device", "Look up a device.", name=TEXT),
+    ]
+    session = chat(tools, small_network)
+    assert f"{device} (10.9.8.7)" in session.ask(question.format(device))
+    assert session.calls == f"get_device {device}; ping 10.9.8.7"
+
+
+def test_an_error_teaches_it_that_an_address_is_needed(chat):
+    tools = [define("ping", "Ping.", target=TEXT), define("get_device", "Look up.", name=TEXT)]
+    session = chat(tools, small_network)
+    assert "is reachable" in session.ask("Ping R1")
+    assert session.calls == "ping R1; get_device R1; ping 10.9.8.7"
+
+
+def test_descriptions_decide_when_names_say_nothing(chat):
+    questions = {
+        "Is 10.0.0.1 reachable?": "tool_a",
+        "10.0.0.1 có ping được không?": "tool_a",
+        "What OS does R1 run?": "tool_b",
+        "What is the IP address of R1?": "tool_b",
+        "What did ann@shop.example order?": "tool_c",
+        "Where is ORD-1001?": "tool_c",
+    }
+    good = [
+        "Ping an IP address to see whether it is reachable. Returns the packet loss.",
+        "Look up a device by name. Returns its IP address, role and OS.",
+        "Search a customer's orders by email or order id. Returns their status and items.",
+    ]
+
+    def score(descriptions):
+        tools = [define(f"tool_{x}", d, x=TEXT) for x, d in zip("abc", descriptions, strict=True)]
+        right = 0
+        for question, name in questions.items():
+            session = chat(tools, lambda name, arguments: "ok")
+            session.ask(question)
+            right += session.calls.startswith(name)
+        return right
+
+    assert score(good) == 6
+    assert score(["Gets data"] * 3) <= 2
