@@ -74,7 +74,7 @@ def test_a_local_server_never_sees_the_users_credentials(server, monkeypatch):
     ("backend", "key", "message"),
     [
         ("claude", "", "ANTHROPIC_API_KEY is not set"),
-        ("claude", "dummy…", "Paste it again"),
+        ("claude", os.fsdecode("dummy…".encode()), "Paste it again"),
         ("claude", "dummy\nkey", "Paste it again"),
         ("local", "dummy", "NOC_BASE_URL is not set"),
     ],

@@ -19,15 +19,28 @@ def run(*command, cwd):
     return done.stdout
 
 
+def build_wheel(uv, folder):
+    # With no options, the wheel is built from the source archive, which tests that too.
+    run(uv, "build", "--out-dir", folder, cwd=CHECKOUT)
+    [wheel] = folder.glob("*.whl")
+    return wheel
+
+
+def make_git_url(git, folder):
+    """Commit the checkout to a new repository, since nothing installs from a shallow clone."""
+    run(git, "init", folder, cwd=CHECKOUT)
+    there = [git, "--git-dir", folder / ".git", "--work-tree", CHECKOUT]
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    run(*there, "add", "--all", cwd=CHECKOUT)
+    run(*there, *author, "commit", "--no-gpg-sign", "--message", "Snapshot", cwd=CHECKOUT)
+    return f"git+{folder.as_uri()}"
+
+
 @pytest.fixture(params=["wheel", "git URL"])
 def package(request, require_program, tmp_path):
-    if request.param == "git URL":  # this one installs the last commit
-        require_program("git")
-        return f"git+{CHECKOUT.as_uri()}"
-    # With no options, the wheel is built from the source archive, which tests that too.
-    run(require_program("uv"), "build", "--out-dir", tmp_path / "dist", cwd=CHECKOUT)
-    [wheel] = (tmp_path / "dist").glob("*.whl")
-    return wheel
+    if request.param == "wheel":
+        return build_wheel(require_program("uv"), tmp_path / "dist")
+    return make_git_url(require_program("git"), tmp_path / "repository")
 
 
 @pytest.fixture
@@ -39,7 +52,8 @@ def noc(package, require_program, tmp_path):
 
 
 def test_an_installed_copy_asks_and_starts(noc, noc_start, tmp_path):
-    report = json.loads(run(noc, "ask", "--json", "pe1-hni có ping được không?", cwd=tmp_path))
+    question = os.fsdecode("pe1-hni có ping được không?".encode())  # UTF-8, whatever the locale
+    report = json.loads(run(noc, "ask", "--json", question, cwd=tmp_path))
     assert [call["name"] for call in report["calls"]] == ["get_device", "ping"]
     assert "198.51.100.11" in report["calls"][1]["result"]
 

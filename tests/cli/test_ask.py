@@ -56,7 +56,7 @@ def ask(*arguments, typed=None):
 def test_vietnamese_survives_a_locale_that_is_not_utf_8():
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run(
-        [sys.executable, "-m", "noclib", "ask", QUESTION],
+        [sys.executable, "-m", "noclib", "ask", os.fsdecode(QUESTION.encode())],
         env=os.environ | plain,
         capture_output=True,
         encoding="utf-8",
