@@ -120,7 +120,7 @@ def assign(tool: Tool, clause: Clause) -> dict[str, list[Any]]:
         if field.name not in first and value not in first.values():
             first[field.name] = value
     used = set(first.values())
-    for _, field, value in pairs:
+    for _, field, value in sorted(pairs, key=lambda pair: clause.values.index(pair[2])):
         best = first.get(field.name)
         twin = best and value not in used and _alike(best, value, field, tool)
         if value == best or twin:
@@ -234,7 +234,8 @@ def mend(call: Call) -> dict[str, Any]:
         for clamp, phrase, step in BOUNDS:
             if bound := re.search(rf"(?:{phrase}) ?{NUMBER}", about):
                 mended[name] = clamp(mended[name], _number(bound[1]) + step)
-        if mended[name] == call.input[name] and (span := RANGE.search(about)):
+        span = RANGE.search(about) if named or "between" in about else None
+        if span and mended[name] == call.input[name]:
             mended[name] = min(max(mended[name], _number(span[1])), _number(span[2]))
     return mended
 

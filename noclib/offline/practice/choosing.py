@@ -13,6 +13,8 @@ TELLING = ("code", "cidr", "unit", "mac", "email")
 
 def _weight(tool: Tool, meaning: str) -> float:
     related = [tool.weights.get(m, 0) for m in lexicon.RELATED.get(meaning, "").split()]
+    if "list" in tool.label and meaning in lexicon.DETAILS:
+        related = []
     weight = max(tool.weights.get(meaning, 0), 0.6 * max(related, default=0))
     if meaning == "ip" and any(f.kinds == {"ip"} for f in tool.required):
         weight *= 0.3  # whoever asks for an address is not after a tool that needs one
@@ -72,7 +74,13 @@ def _wants_many(tool: Tool, clause: Clause) -> bool:
         return False
     filtered = any(choices_in(field, clause) for field in tool.fields)
     several = clause.plural or bool({"all", "list"} & set(clause.meanings))
-    return filtered or several or ("device" in clause.meanings and "nào" in clause.text)
+    return filtered or several
+
+
+def _lists_unasked(tool: Tool, clause: Clause) -> bool:
+    """True when only a word such as "role" points at a tool that lists everything."""
+    named = set(tool.label) & set(clause.meanings)
+    return "list" in tool.label and not named and not _wants_many(tool, clause)
 
 
 def _readiness(tool: Tool, clause: Clause, tools: list[Tool]) -> float:
@@ -94,7 +102,7 @@ def _readiness(tool: Tool, clause: Clause, tools: list[Tool]) -> float:
         if max(gaps, default=0) < 1:
             return score - 1
         return score + 0.5 - sum(gap for gap in gaps if gap < 0)
-    if "list" in tool.label and "it" in clause.meanings and "list" not in clause.meanings:
+    if _lists_unasked(tool, clause):
         score -= 3
     used = {str(value).lower() for values in given.values() for value in values}
     unused = [v for v in clause.sure_values if v.text.lower() not in used and v.kind != "number"]
@@ -132,7 +140,7 @@ def guess(clause: Clause, tools: list[Tool]) -> Tool | None:
 def lacks(tool: Tool, clause: Clause, tools: list[Tool]) -> bool:
     """True if neither the clause nor another tool can fill some required field."""
     given = assign(tool, clause)
-    return any(
+    return _lists_unasked(tool, clause) or any(
         field.name not in given and field.kinds != {"prose"} and not suppliers(field, clause, tools)
         for field in tool.required
     )

@@ -102,9 +102,11 @@ def _task(clause: Clause, context: list[Clause], tools: list[Tool]) -> Task:
     merged = replace(clause, values=clause.sure_values)
     for other in context:
         merged = replace(merged, values=merged.values + _borrowed(merged, other))
+        if any(value.kind == "interface" for value in merged.values):
+            merged = replace(merged, meanings=[*merged.meanings, "interface"])
         better = choose(merged, tools)
-        # The clause's own words must point at the tool: "thanks" is no request for the same again.
-        if better and evidence(better, clause) and not lacks(better, merged, tools):
+        # The clause's own words must point at a tool: "thanks" is no request for the same again.
+        if better and (tool or evidence(better, clause)) and not lacks(better, merged, tools):
             return Task(merged, better)
     return Task(clause, tool)
 

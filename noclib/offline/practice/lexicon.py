@@ -29,7 +29,7 @@ MEANINGS = {
     " responsive, answer, reply, online, offline, icmp, connectivity, talk to, get to, echo"
     " | thông, sống, phản hồi, kết nối, trả lời, liên lạc, truy cập, tới được, đến được",
     "loss": "loss, lose, lost, latency, rtt | mất gói, độ trễ",
-    "up": "up, working | hoạt động, lên",
+    "up": "up, working, healthy, health, doing | hoạt động, lên, ổn",
     "down": "down, dead, broken | chết, sập, hỏng, rớt, đứt",
     "device": "device, router, switch, host, hostname, node, box, server, equipment, machine"
     " | thiết bị, bộ định tuyến, máy, máy chủ",
@@ -89,8 +89,8 @@ MEANINGS = {
     "convert": "convert, conversion, exchange | đổi, quy đổi, chuyển đổi",
     "currency": "currency, money, exchange rate | tiền, tiền tệ, tỷ giá, tỉ giá",
     "calculate": "calculate, calculator, compute, calc | tính, tính toán",
-    "add": "add, sum, plus | cộng, tổng, thêm",
-    "multiply": "multiply | nhân",
+    "add": "add, sum, plus, + | cộng, tổng, thêm",
+    "multiply": "multiply, multiplied, * | nhân",
     "divide": "divide | chia",
     "translate": "translate, translation | dịch",
     "person": "person, who, user, employee, engineer, owner, own | ai, người, nhân viên, kỹ sư",
@@ -117,6 +117,9 @@ MEANINGS = {
 }
 
 GRAMMAR = frozenset({"all", "it", "again", "from", "to", "between", "and", "not", "if"})
+
+# A list of names is no answer to a question about one of these.
+DETAILS = frozenset({"os", "ip", "mgmt", "loopback", "lan", "detail"})
 
 ROLES = ("pe", "p", "ce")
 
@@ -156,7 +159,7 @@ ACTIONS = {
     "send": "send",
     "email": "send",
     "delete": "delete",
-    "cancel": "cancel delete",
+    "cancel": "cancel",
     "create": "create add",
     "add": "create add",
     "restart": "restart",

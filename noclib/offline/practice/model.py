@@ -10,7 +10,7 @@ from .planning import MOST_CALLS, Planner, Progress, forced_call, signature
 from .question import Clause
 from .toolbox import Tool, read_tools
 from .wording import describe
-from .words import is_vietnamese, meanings_of, tidy
+from .words import fold, is_vietnamese, meanings_of, tidy
 
 
 def respond(request: dict[str, Any]) -> list[str | dict[str, Any]]:
@@ -81,7 +81,8 @@ def _answer(steps: list[Progress], turns: list[Turn], tools: list[Tool], voice: 
 
 def _report(step: Progress, voice: Voice) -> list[str]:
     clause, tool = step.task.clause, step.task.tool
-    lines = [describe(call, clause, step.names, voice) for call in step.results]
+    matching = [c for c in step.results if clause.sought and clause.sought in fold(c.text)]
+    lines = [describe(call, clause, step.names, voice) for call in matching or step.results]
     for call in step.dead_ends:
         lines.append(describe(call, Clause(""), step.names, voice))
         if tool and not call.error:

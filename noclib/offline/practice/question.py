@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from . import lexicon
 from .words import Word, fold, read_words, shape_of, tidy, word_set
@@ -26,7 +26,7 @@ HEDGE = re.compile(r"\b(don'?t|do not|never|should (i|we)|how (do|can|to)|co nen
 DICTATION = re.compile(
     r"(?i)(?:\b(?:saying(?: that)?|to say(?: that)?|(?:and |to )?tell(?:ing)? them(?: that)?|that"
     r"|about|because|(?:báo |bao |nói |noi )?(?:rằng|rang)|báo|(?:với )?nội dung|noi dung|về|vì)"
-    r":?|:) +(?=[^\"“'\s])"
+    r":?|:|(?= their | your )) +(?=[^\"“'\s])"
 )
 
 
@@ -48,6 +48,7 @@ class Clause:
     values: list[Value] = field(default_factory=list)
     action: str = ""  # the verb, when the clause asks for a change
     plural: bool = False
+    sought: str = ""
 
     @property
     def topics(self) -> list[str]:
@@ -74,13 +75,28 @@ def read_question(text: str, vietnamese: bool, vocabulary: set[str]) -> list[Cla
             words = [w for group in groups[at:] for w in group if w.start < dictated.start()]
         clause = Clause(text[start:end], action=action, values=_values(words, vocabulary))
         clause.meanings = [meaning for word in words for meaning in word.meanings]
+        clause.meanings += [action] if action and action not in clause.meanings else []
         clause.meanings += ["interface" for value in clause.values if value.kind == "interface"]
-        clause.plural = any(w.meanings == ("device",) and w.text.endswith("s") for w in words)
+        clause.plural = any(
+            word.meanings == ("device",) and (word.text.endswith("s") or fold(after.text) == "nao")
+            for word, after in pairwise([*words, Word("", 0)])
+        )
+        _find_sought(clause)
         clauses.append(clause)
         if dictated:
             clause.values.append(Value(text[dictated.end() :].strip(), "prose"))
             break
     return clauses
+
+
+def _find_sought(clause: Clause) -> None:
+    """In "which routers run junos?", "junos" is not a name but something to look for."""
+    running = re.search(r"\b(?:runs?|running|chay) ([\w-]+)", fold(clause.text))
+    sought = [value for value in clause.values if running and fold(value.text) == running[1]]
+    if clause.plural and sought:
+        clause.sought = fold(sought[0].text)
+        clause.values.remove(sought[0])
+        clause.meanings.append("os")
 
 
 def _is_topic(word: Word, vocabulary: set[str]) -> bool:
@@ -112,7 +128,9 @@ def _action(words: list[Word]) -> str:
     said = fold(" ".join(word.text for word in words))
     if re.search(r"\b(co sao|thi sao|chua|co nen|(can|could|would|will) (i|we))\b", said):
         return ""
-    for word in words:
+    for word, following in pairwise([*words, Word("", 0)]):
+        if word.text.lower() == "tell" and (following.text.istitle() or following.shape == "email"):
+            return "send"
         verb = word.meanings[0] if word.meanings else ""
         if verb in lexicon.ACTIONS:
             return "" if NO_CHANGE.search(said) else verb
@@ -140,7 +158,7 @@ def _kind(words: list[Word], at: int, vocabulary: set[str]) -> str:
     if word.text.istitle() and len(word.text) > 1:
         opens = at == 0 or words[at - 1].shape == "mark"
         beside = following.text.istitle() or (at > 1 and words[at - 1].text.istitle())
-        if not familiar or (not opens and beside and not following.shape):
+        if not familiar or (not opens and beside and following.shape in ("", "mark")):
             return "word" if opens and not beside else "name"
     # A verb cannot follow a name directly, so "books" in "mekong books" is part of the name.
     if at and word.meanings == ("create",) and not words[at - 1].known and not words[at - 1].shape:

@@ -23,7 +23,8 @@ FREE_TEXT = ("note", "notes", "comment", "description")
 def describe(call: Call, clause: Clause, names: dict[str, str], voice: Voice) -> str:
     """`names` says whose an address is, so that the answer can use the name that the user did."""
     texts = [v for v in call.input.values() if isinstance(v, str) and len(v) < 60]
-    texts = texts or [f"{key} {v}" for key, v in call.input.items() if type(v) in (int, float)]
+    numbers = [(key, v) for key, v in call.input.items() if type(v) in (int, float)]
+    texts = texts or [f"{voice.label(key)} {v}" for key, v in numbers]
     subject = " ".join(texts[:2])
     if texts and texts[0] in names:
         subject = f"{names[texts[0]]} ({texts[0]})"
@@ -133,7 +134,7 @@ def _record(data: dict[str, Any], call: Call, subject: str, clause: Clause, voic
             blocks.append(voice.say("returned", subject=subject or call.name, text=_quote(value)))
         elif _worth_saying(key, value, clause) and str(value).lower() not in _parts(subject):
             facts[key] = value
-    asked = set(clause.topics) - {"name", "id", "device"}
+    asked = set(clause.topics) - {"name", "id", "device", "list", clause.sought}
     asked |= {"mgmt"} if "ip" in asked and not asked & {"loopback", "lan"} else set()
     focus = {key: value for key, value in facts.items() if asked & set(name_meanings(key))}
     if blocks:
@@ -220,7 +221,7 @@ def _table(rows: list[Any], key: str, owner: str, clause: Clause, voice: Voice) 
         lines = [_line(row, clause, voice) for row in picked[:MOST_ROWS]]
         if owner and owner.lower() != _title(picked[0], voice).lower():
             return "\n".join(voice.say("row", subject=owner, row=line) for line in lines)
-        return "\n".join(f"{line}." for line in lines)
+        return "\n".join(line if line.endswith(".”") else f"{line}." for line in lines)
     if len(rows) == 1 and not voice.side:
         noun = re.sub(r"ies$", "y", noun).removesuffix("s")
     lines = [voice.say("rows", count=len(rows), noun=noun, where=where)]

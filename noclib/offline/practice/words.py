@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from . import lexicon
 
@@ -13,6 +13,7 @@ LONGEST_PHRASE = 3
 TOKEN = re.compile(
     r"""["“][^"“”\n]{1,500}["”]|(?<!\w)['`][^'`\n]{1,200}['`](?!\w)|https?://\S*\w"""
     r"""|(?<!\w)-\d+(?:\.\d+)?|\d{1,3}(?:,\d{3})+|\w+(?:(?:[-./@+']|::?)\w+)*|[,;?!.:]"""
+    r"""|(?<=\d )[+*](?= \d)"""
 )
 
 # The first pattern that matches the whole word gives its shape.
@@ -45,6 +46,8 @@ class Word:
 
 def fold(text: str) -> str:
     """Lower case without diacritics, so that "Được" and "duoc" compare equal."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFD", text.lower().replace("đ", "d"))
     return "".join(c for c in letters if not unicodedata.combining(c))
 
@@ -54,6 +57,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text[:LONGEST_TEXT]).replace("’", "'")
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """Cut an English ending off, so that "routes" and "route" compare equal."""
     word = re.sub(r"(?<=..)ies$", "y", word)
@@ -109,9 +113,12 @@ def _look_up(tokens: list[str], vietnamese: bool, accented: bool) -> tuple[str, 
                 return meanings
         if plain in word_set(lexicon.VIETNAMESE_FILLER):
             return ()
-    if typed.isascii() and (found := _phrases(0).get(" ".join(map(stem, plain.split())))):
-        return found[0][1]
-    return () if plain in word_set(lexicon.ENGLISH_FILLER) else None
+    found = _phrases(0).get(" ".join(map(stem, plain.split())), []) if typed.isascii() else []
+    # The exact word comes first, because "not" and "note" share a stem.
+    exact = [meanings for phrase, meanings in found if phrase == plain]
+    if not exact and plain in word_set(lexicon.ENGLISH_FILLER):
+        return ()
+    return exact[0] if exact else found[0][1] if found else None
 
 
 def read_words(text: str, vietnamese: bool) -> list[Word]:

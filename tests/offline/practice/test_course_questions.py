@@ -122,6 +122,27 @@ CASES = [
         "send_email it@bamboo.example Delay It ships on Monday.",
         "it@bamboo.example",
     ),
+    (
+        "Which PE routers run junos?",
+        "list_devices pe; get_device pe1-hni, get_device pe2-hcm",
+        "pe2",
+    ),
+    ("Give me the role and OS of p1-hni", "get_device p1-hni", "iosxr"),
+    ("Shut eth2 on p1-hni // Is it down now?", "show p1-hni interfaces", "link down"),
+    ("Ping pe1-hni // thanks!", "", CANNOT),
+    ("How is pe1-hni doing?", PE1, "is reachable"),
+    ("Cancel order ORD-1010", "", CANNOT),
+    (
+        "What did Lotus Cafe order? // And Mekong Books?",
+        "find_customer Mekong Books; search_orders office@mekong.example",
+        "ORD-1006",
+    ),
+    (
+        "Tell Lotus Cafe their order is late",
+        "find_customer Lotus Cafe; "
+        "send_email orders@lotus.example their order is late their order is late",
+        "send_email",
+    ),
     ("còn pe2-hcm thì sao?", "", "không biết"),
     ("and pe2-hcm?", "", "cannot tell"),
     ("What OS does it run?", "", "cannot tell"),

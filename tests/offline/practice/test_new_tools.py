@@ -75,6 +75,7 @@ CASES = [
     ("How much is 1,000 JPY in EUR?", "convert_currency 1000 JPY EUR"),
     ("Add 2 and 40", "add 2 40"),
     ("What is 7 plus 7?", "add 7 7"),
+    ("What's 12 + 30?", "add 12 30"),
     ("What time is it?", "get_time"),
     ("Bây giờ là mấy giờ?", "get_time"),
     ("What is the CPU load on core-sw-01?", "get_cpu core-sw-01"),
