@@ -110,7 +110,10 @@ def _tool(definition: dict[str, Any], others: set[str]) -> Tool:
 
     verbs = [m for m in label[:1] + opening[:1] + label[-1:] if m in lexicon.ACTIONS]
     adds_numbers = verbs[:1] == ["add"] and all(f.numeric for f in fields)
-    if verbs and "get" not in label[:1] + opening[:1] and not adds_numbers:
+    # "Send ICMP echo requests" changes nothing.
+    verbs = [v for v in verbs if v != "send" or "ping" not in label + opening]
+    reads = {"get", "list", "count", "calculate"} & {*label[:1], *opening[:1]}
+    if verbs and not reads and not adds_numbers:
         tool.action = next((verb for verb in verbs if verb != "email"), "")
 
     places = [

@@ -155,3 +155,30 @@ def test_descriptions_decide_when_names_say_nothing(chat):
 
     assert score(good) == 6
     assert score(["Gets data"] * 3) <= 2
+
+
+@pytest.mark.parametrize(
+    "question", ["How many hosts fit in a /26 subnet?", "Mạng con /26 có bao nhiêu host?"]
+)
+def test_a_prefix_length_is_a_number(chat, question):
+    tool = define("count_hosts", "Count the usable hosts in a subnet.", prefix_length=INTEGER)
+    session = chat([tool], lambda name, arguments: 2 ** (32 - arguments["prefix_length"]) - 2)
+    assert "62" in session.ask(question)
+
+
+def test_a_lookup_is_not_a_change_because_of_its_name(chat):
+    tools = [
+        define("open_tickets", "List the open tickets of a device.", device="e.g. R1"),
+        define("file_size", "Return the size of a file.", path="e.g. notes.txt"),
+    ]
+    session = chat(tools, lambda name, arguments: 3)
+    session.ask("Are there any open tickets for R7?")
+    assert session.calls == "open_tickets R7"
+    session.ask("What is the size of a.txt?")
+    assert session.calls == "file_size a.txt"
+
+
+@pytest.mark.parametrize("name", ["ping", "probe_host", "tool_a"])
+def test_sending_packets_is_not_a_change(chat, name):
+    tool = define(name, "Send ICMP echo requests to an IP address.", target=TEXT)
+    assert "is reachable" in chat([tool], small_network).ask("Is 10.9.8.7 reachable?")
