@@ -112,7 +112,9 @@ class Run:
 
     def approve(self, call_id: str, *, by: str | None = None) -> Self:
         """Run one pending write, once. The loop goes on when no other is waiting."""
-        self._gate.approve(self._find_pending(call_id), by)
+        call = self._find_pending(call_id)
+        self.status = "failed"  # it stays so if the write is interrupted
+        self._gate.approve(call, by)
         return self._go()
 
     def deny(self, call_id: str, reason: str = "", *, by: str | None = None) -> Self:
@@ -158,10 +160,10 @@ class Run:
     def _request(self) -> Message:
         agent = self.agent
         choice = agent.tool_choice
-        if isinstance(choice, Mapping) and choice.get("type") in ("any", "tool"):
+        forced = isinstance(choice, Mapping) and choice.get("type") in ("any", "tool")
+        if choice and forced and len(self.messages) > self._asked_at:
             # Forced on every turn, the model could never stop to answer.
-            if len(self.messages) > self._asked_at:
-                choice = {**{k: v for k, v in choice.items() if k != "name"}, "type": "auto"}
+            choice = {key: choice[key] for key in choice if key != "name"} | {"type": "auto"}
         optional = {"system": agent.system, "tools": self._definitions, "tool_choice": choice}
         settings: dict[str, Any] = {key: value for key, value in optional.items() if value}
         settings |= {"model": agent.model, "max_tokens": agent.max_tokens}

@@ -28,9 +28,11 @@ class Tool:
         schema: Mapping[str, Any] | None = None,
         preview: Callable[..., str] | None = None,
     ) -> None:
-        if isinstance(function, Tool):  # wrapping a write tool again must not free it
-            writes, preview = writes or function.writes, preview or function.preview
-            name, function = name or function.name, function.function
+        wrapped = function if isinstance(function, Tool) else None
+        if wrapped:  # wrapping a tool again must not free it of its approval or its bounds
+            writes, preview = writes or wrapped.writes, preview or wrapped.preview
+            name, description = name or wrapped.name, description or wrapped.description
+            function = wrapped.function
         if inspect.iscoroutinefunction(function):
             raise NocError("A tool must be a plain function: use `def`, not `async def`.")
         functools.update_wrapper(self, function, updated=())
@@ -44,10 +46,14 @@ class Tool:
                 "Use 1 to 128 ASCII letters, digits, `_` and `-`, or pass `name=`."
             )
         summary, fields = _read_docstring(function)
-        self.description = description or summary
-        self._parameters: Parameters = (
-            AnnotatedParameters(function, fields) if schema is None else WrittenParameters(schema)
-        )
+        self.description: str = description or summary
+        self._parameters: Parameters
+        if schema is not None:
+            self._parameters = WrittenParameters(schema)
+        else:
+            self._parameters = (
+                wrapped._parameters if wrapped else AnnotatedParameters(function, fields)
+            )
 
     @property
     def input_schema(self) -> dict[str, Any]:

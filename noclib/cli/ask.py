@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from noclib.cli.inventory import default_inventory
 from noclib.cli.terminal import as_typed, note
 from noclib.errors import NocError
+from noclib.paths import default_inventory
 
 SYSTEM = (
     "You are an assistant in a network operations centre. Read the network's state with your "

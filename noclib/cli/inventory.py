@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from noclib.cli.terminal import note, one_line, say, say_json
+from noclib.paths import default_inventory
 
 FIELDS = ("mgmt", "role", "os")
 
@@ -31,13 +32,6 @@ def inventory(file: Path | None, as_json: bool) -> None:
     else:
         rows = [[name, *fields.values()] for name, fields in devices.items()]
         say(_table([["name", *FIELDS], *rows]))
-
-
-def default_inventory() -> Path:
-    from noclib.course.workbook import course_folder
-
-    here = Path("inventory.yaml")
-    return here if here.exists() or here.is_symlink() else course_folder() / "inventory.yaml"
 
 
 def _table(rows: list[list[str]]) -> str:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from noclib.errors import NocError
 from noclib.models import DEFAULT_MODEL
-
-PACKAGE = Path(__file__).resolve().parent.parent
+from noclib.paths import course_folder
 
 ENV_TEMPLATE = f"""\
 # Your settings. To use a line, remove the # before it and save this file.
@@ -27,12 +26,6 @@ ENV_TEMPLATE = f"""\
 #NOC_BACKEND=local
 #NOC_BASE_URL=http://127.0.0.1:8080
 """
-
-
-def course_folder() -> Path:
-    """Where `notebooks/` and `inventory.yaml` are: inside a wheel, or at the top of a checkout."""
-    bundled = PACKAGE / "bundled"
-    return bundled if bundled.is_dir() else PACKAGE.parent
 
 
 def lessons() -> list[Path]:

@@ -10,11 +10,15 @@ from ruamel.yaml.nodes import Node, SequenceNode
 
 from noclib.network.devices import LOOPBACK, MANAGEMENT, Device, Inventory, Link, Port, host_address
 from noclib.network.yaml_file import entries, error_at, fields, is_blank, read_yaml, text
+from noclib.paths import default_inventory
 
 
-def load_inventory(path: str | Path = "inventory.yaml") -> Inventory:
-    """Read the devices and links of a YAML file. Raise InventoryError if it has a mistake."""
-    root = read_yaml(Path(path))
+def load_inventory(path: str | Path | None = None) -> Inventory:
+    """Read the devices and links of a YAML file. Raise InventoryError if it has a mistake.
+
+    With no path, read the current folder's inventory.yaml, or else the course's own.
+    """
+    root = read_yaml(default_inventory() if path is None else Path(path))
     sections = fields(root, "an inventory")
     listed = entries(sections["devices"], "'devices'") if "devices" in sections else {}
     if not listed:

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from noclib import paths
 from noclib.course import workbook
 from noclib.course.workbook import fill_workbook
 from noclib.errors import NocError
@@ -23,7 +24,7 @@ def course(tmp_path, monkeypatch):
     for name in ("00_first.ipynb", "01_second.ipynb"):
         lesson = new_notebook(cells=[new_markdown_cell("Xin chào"), run])
         nbformat.write(lesson, root / "notebooks" / name)
-    monkeypatch.setattr(workbook, "PACKAGE", root / "noclib")
+    monkeypatch.setattr(paths, "PACKAGE", root / "noclib")
     return root
 
 

@@ -1,0 +1,142 @@
+"""`check`, `hint` and `solution`: the three verbs of every exercise."""
+
+import difflib
+import traceback
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from noclib.course.exercise import Exercise, Mistake
+from noclib.course.exercises import EXERCISES
+from noclib.course.guard import guarded, is_learners
+from noclib.display.markup import Tone, View, box, clip, fold, pre, prose, small
+from noclib.display.transcript import transcript
+from noclib.errors import NocError
+
+Outcome = Literal["passed", "failed", "not_attempted"]
+
+HEADLINES: dict[Outcome, tuple[Tone, str]] = {
+    "passed": ("green", "✓ Correct."),
+    "failed": ("amber", "✗ Not yet."),
+    "not_attempted": ("plain", "○ Not attempted."),
+}
+
+_passed: set[str] = set()  # in this kernel
+_hints_given: Counter[str] = Counter()
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(View):
+    """What `check` found. It is true when the answer passed."""
+
+    outcome: Outcome
+    mistake: str | None
+    message: str
+
+    def __bool__(self) -> bool:
+        return self.outcome == "passed"
+
+
+def check(name: str, answer: object) -> Verdict:
+    """Run your answer on several inputs, and say what is wrong with it. It is always offline."""
+    found = _find(name)
+    _passed.discard(name)
+    with guarded() as printed:
+        outcome, mistake = _attempt(found, answer)
+    if outcome == "passed":
+        _passed.add(name)
+    return _verdict(found, outcome, mistake, printed.getvalue())
+
+
+def hint(name: str) -> View:
+    """Show a hint. Run it again for a stronger one."""
+    hints = _find(name).hints
+    _hints_given[name] += 1
+    lines = [f"Hint {n} of {len(hints)}. {text}" for n, text in enumerate(hints, 1)]
+    lines = lines[: _hints_given[name]]
+    if len(lines) < len(hints):
+        more = "Run this cell again for the next hint."
+    else:
+        more = f'That is every hint. `noclib.solution("{name}")` shows an answer.'
+    inner = "".join(f"<div>{prose(line)}</div>" for line in lines) + small(prose(more))
+    return View("\n".join([*lines, more]), box("blue", inner))
+
+
+def solution(name: str) -> View:
+    """Show one right answer."""
+    source = _find(name).solution
+    lead = "One right answer. Type it into the exercise's cell, and run that cell."
+    return View(source, box("blue", small(lead) + pre(source)))
+
+
+def ready(name: str) -> bool:
+    """Whether an exercise has passed in this kernel. If not, say that this cell waits for it."""
+    if _find(name).name not in _passed:
+        print(f'This cell uses your answer to "{name}". Run it again once that check passes.')
+    return name in _passed
+
+
+def _find(name: str) -> Exercise:
+    if not isinstance(name, str):
+        raise NocError('Give the exercise\'s name first, in quotes: noclib.hint("run_loop").')
+    if name not in EXERCISES:
+        near = difflib.get_close_matches(name, EXERCISES) or list(EXERCISES)
+        raise NocError(f"No exercise is named {name!r}. Did you mean: {', '.join(near)}?")
+    return EXERCISES[name]
+
+
+def _attempt(found: Exercise, answer: object) -> tuple[Outcome, Mistake | None]:
+    try:
+        if _has_blank(answer):
+            return "not_attempted", Mistake("blank", "Replace each `...`, then run the cell again.")
+        found.check(answer)
+    except Mistake as mistake:
+        return "failed", mistake
+    except NotImplementedError as error:
+        places = _learners_lines(error)
+        where = places[-1].name if places else found.name
+        message = f"Replace `raise NotImplementedError` in `{where}` with your code, and run it."
+        return "not_attempted", Mistake("blank", message)
+    except (Exception, SystemExit) as error:
+        return "failed", _crash(error)
+    return "passed", None
+
+
+def _has_blank(answer: object) -> bool:
+    if isinstance(answer, dict):
+        answer = [*answer, *answer.values()]
+    if isinstance(answer, list | set | tuple):
+        return any(map(_has_blank, answer))
+    return answer is ...
+
+
+def _learners_lines(error: BaseException) -> list[traceback.FrameSummary]:
+    return [at for at in traceback.extract_tb(error.__traceback__) if is_learners(at.filename)]
+
+
+def _crash(error: BaseException) -> Mistake:
+    """The exception and the learner's own line, in place of a traceback."""
+    what = f"`{type(error).__name__}: {clip(str(error), 300).replace('`', chr(39))}`"
+    code = f"raised_{type(error).__name__}"
+    if not (places := _learners_lines(error)):
+        message = f"The check could not use your answer: {what}. Compare it with the task."
+        return Mistake(code, message)
+    line = f", at `{places[-1].line}`" if places[-1].line else ""
+    notes = "".join(f" {note}" for note in getattr(error, "__notes__", []))
+    return Mistake(code, f"Your code raised {what} in `{places[-1].name}`{line}.{notes}")
+
+
+def _verdict(found: Exercise, outcome: Outcome, mistake: Mistake | None, printed: str) -> Verdict:
+    tone, headline = HEADLINES[outcome]
+    message = str(mistake) if mistake else found.praise
+    text, inner = f"{headline} {message}", f"<b>{headline}</b> {prose(message)}"
+    if mistake:
+        offer = f'For help, run `noclib.hint("{found.name}")` in a new cell.'
+        text, inner = f"{text}\n{offer}", inner + small(prose(offer))
+    if printed and outcome == "failed":
+        inner += fold("What your code printed", pre(clip(printed, 3000)))
+    html = box(tone, inner)
+    if mistake and mistake.drawing:
+        drawing = transcript(mistake.drawing, mark=mistake.mark)
+        text, html = f"{text}\n{drawing.text}", html + drawing.html
+    return Verdict(text, html, outcome, mistake.code if mistake else None, message)

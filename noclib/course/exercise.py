@@ -1,0 +1,72 @@
+"""What an exercise is made of, and the words in which its check is written."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+Check = Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    lesson: str  # such as "03"
+    check: Check  # raises Mistake, or returns
+    praise: str  # what the learner has just got right
+    hints: Sequence[str]  # from a nudge to nearly the answer
+    solution: str
+    main_path: bool
+
+
+class Mistake(BaseException):
+    """Ends a check. It is no `Exception`, so that the learner's `except Exception` lets it by."""
+
+    def __init__(
+        self, code: str, message: str, drawing: Sequence[Any] = (), mark: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.code = code  # names the mistake, whatever the wording
+        self.drawing = drawing  # a conversation to draw under the message
+        self.mark = mark
+
+
+EXERCISES: dict[str, Exercise] = {}
+
+
+def exercise(
+    lesson: str, *, praise: str, hints: Sequence[str], solution: str, main_path: bool = False
+) -> Callable[[Check], Check]:
+    """Register a check. The function's name is the exercise's name."""
+
+    def register(check: Check) -> Check:
+        source = textwrap.dedent(solution).strip()
+        name = check.__name__
+        EXERCISES[name] = Exercise(name, lesson, check, praise, hints, source, main_path)
+        return check
+
+    return register
+
+
+def fail(
+    code: str,
+    message: str,
+    /,
+    *,
+    drawing: Sequence[Any] = (),
+    mark: int | None = None,
+    **values: Any,
+) -> NoReturn:
+    """Name the learner's mistake. `values` fill the message's `{fields}`."""
+    raise Mistake(code, message.format(**values), drawing, mark)
+
+
+def expect(holds: object, code: str, message: str, /, **values: Any) -> None:
+    if not holds:
+        fail(code, message, **values)
+
+
+def brief(value: object) -> str:
+    """A value of the learner's, short enough for a sentence."""
+    text = repr(value)
+    return text if len(text) <= 90 else f"{text[:90]}…"

@@ -1,0 +1,260 @@
+"""Schema design."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from noclib.course.exercise import brief, exercise, expect, fail
+from noclib.course.trial import Json, attempt, opening, request_for
+from noclib.display.transcript import as_plain
+from noclib.errors import NocError, ToolError
+from noclib.offline import first_violation
+from noclib.tools import Tool, tool
+
+MIN_WORDS = 15  # three short sentences; the check cannot judge their sense
+Sample = tuple[Json, str, str]  # arguments that must be refused, the mistake, and the advice
+
+
+@exercise(
+    "01",
+    main_path=True,
+    praise="It says what, when and returns, and its schema lets in only a sensible ping.",
+    hints=[
+        "Follow `get_device_tool`. `properties` needs two entries, and `required` only one.",
+        'A whole number is `"type": "integer"`. Bounds are `"minimum"` and `"maximum"`, and '
+        'the default is `"default"`. They all sit beside the field\'s `"description"`.',
+    ],
+    solution="""
+        ping_tool = {
+            "name": "ping",
+            "description": (
+                "Ping an IP address. Use it when asked whether a device is up or reachable. "
+                "Returns the packets sent and received."
+            ),
+            "input_schema": {
+                "type": "object",
+                "properties": {
+                    "target": {
+                        "type": "string",
+                        "description": "An IP address, never a name, e.g. 198.51.100.11",
+                    },
+                    "count": {
+                        "type": "integer",
+                        "description": "How many packets to send, e.g. 5",
+                        "minimum": 1,
+                        "maximum": 10,
+                        "default": 3,
+                    },
+                },
+                "required": ["target"],
+            },
+        }
+    """,
+)
+def ping_tool(answer: Any) -> None:
+    fields = _expect_definition(answer, "ping", ["target", "count"])
+    ip = {"target": "192.0.2.7"}
+    _expect_samples(
+        answer,
+        accepted=[ip, ip | {"count": 1}, ip | {"count": 10}],
+        refused=[
+            ({"count": 3}, "not_required", "List `target` under `required`."),
+            ({"target": 7}, "wrong_type", 'Give `target` the type `"string"`.'),
+            (ip | {"count": 2.5}, "not_integer", 'Give `count` the type `"integer"`.'),
+            (ip | {"count": "3"}, "not_integer", 'Give `count` the type `"integer"`.'),
+            (ip | {"count": 0}, "no_minimum", "Give `count` a `minimum` of 1."),
+            (ip | {"count": 11}, "no_maximum", "Give `count` a `maximum` of 10."),
+        ],
+    )
+    _expect_default(fields, "count", 3)
+    expect(
+        re.search(r"\d+\.\d+\.\d+\.\d+", json.dumps(fields["target"])),
+        "no_example",
+        "Put an example address, such as 198.51.100.11, in the description of `target`. "
+        "Without one, a model may well send a device's name.",
+    )
+    expect(
+        re.search(r"\bIP", f"{answer['description']} {fields['target']['description']}", re.I),
+        "ip_not_said",
+        "Say in a description that `target` is an IP address.",
+    )
+
+
+@exercise(
+    "01",
+    main_path=True,
+    praise="One field takes two forms, and your description shows the model both.",
+    hints=[
+        'No type means "an email or an order id". `query` is a string, and its description '
+        "does the rest.",
+        'For `query`, try `"An email or an order id, e.g. orders@lotus.example or ORD-1001"`. '
+        "`limit` is much like `count` in your ping tool.",
+    ],
+    solution="""
+        orders_tool = {
+            "name": "search_orders",
+            "description": (
+                "Search the shop's orders. Use it when asked what a customer ordered or where "
+                "an order is. Returns each order's id, date, status and items."
+            ),
+            "input_schema": {
+                "type": "object",
+                "properties": {
+                    "query": {
+                        "type": "string",
+                        "description": "An email or an order id, e.g. it@bamboo.example, ORD-1001",
+                    },
+                    "limit": {
+                        "type": "integer",
+                        "description": "The most orders to return, e.g. 10",
+                        "minimum": 1,
+                        "default": 5,
+                    },
+                },
+                "required": ["query"],
+            },
+        }
+    """,
+)
+def orders_tool(answer: Any) -> None:
+    fields = _expect_definition(answer, "search_orders", ["query", "limit"])
+    order = {"query": "ORD-2044"}
+    _expect_samples(
+        answer,
+        accepted=[order, {"query": "office@mekong.example"}, order | {"limit": 1}],
+        refused=[
+            ({"limit": 5}, "not_required", "List `query` under `required`."),
+            ({"query": 2044}, "wrong_type", 'Give `query` the type `"string"`.'),
+            (order | {"limit": 2.5}, "not_integer", 'Give `limit` the type `"integer"`.'),
+            (order | {"limit": 0}, "no_minimum", "Give `limit` a `minimum` of 1."),
+        ],
+    )
+    _expect_default(fields, "limit", 5)
+    said = json.dumps(fields["query"])
+    expect(
+        re.search(r"\w@\w", said) and re.search(r"ORD-\d", said, re.I),
+        "one_form_only",
+        "`query` takes two forms, and the model learns them only from you. Put an example of "
+        "each in its description: an email address, and an order id such as ORD-1001.",
+    )
+
+
+@exercise(
+    "01",
+    praise="One function gave the name, the description, the schema and the work.",
+    hints=[
+        "Three things are missing: the docstring, the bounds in the annotation, and the body.",
+        "The annotation is `Annotated[int, Field(ge=8, le=30)]`. Describe the parameter under "
+        "`Args:` in the docstring, as `port_speed` does.",
+    ],
+    solution='''
+        @noclib.tool
+        def count_hosts(prefix_length: Annotated[int, Field(ge=8, le=30)]) -> dict:
+            """Count the hosts that fit in an IPv4 subnet. Use it when asked how big a subnet is.
+            Returns the number of usable addresses.
+
+            Args:
+                prefix_length: The number after the slash, e.g. 24.
+            """
+            return {"hosts": 2 ** (32 - prefix_length) - 2}
+    ''',
+)
+def count_hosts(answer: Any) -> None:
+    for length, hosts in [(24, 254), (30, 2), (8, 16_777_214)]:
+        got = attempt(answer, length)
+        expect(
+            got == {"hosts": hosts},
+            "wrong_count",
+            'For a /{length}, return `{{"hosts": {hosts}}}`: every address but the first and '
+            "the last. You gave `{got}`.",
+            length=length,
+            hosts=hosts,
+            got=brief(got),
+        )
+    expect(isinstance(answer, Tool), "not_a_tool", "Put `@noclib.tool` above the function.")
+    _expect_definition(answer.definition, "count_hosts", ["prefix_length"])
+    _expect_samples(
+        answer.definition,
+        accepted=[{"prefix_length": 8}, {"prefix_length": 30}],
+        refused=[
+            ({}, "not_required", "Give `prefix_length` no default."),
+            ({"prefix_length": 7}, "no_minimum", "Add `ge=8` to the `Field`."),
+            ({"prefix_length": 31}, "no_maximum", "Add `le=30` to the `Field`."),
+        ],
+    )
+
+
+def _expect_definition(answer: Any, name: str, wanted: Sequence[str]) -> Json:
+    """Check what every tool needs, and return the schema's fields."""
+    expect(isinstance(answer, dict), "not_a_dict", "A definition is a dict with three keys.")
+    try:
+        json.dumps(answer)
+    except TypeError:
+        fail("not_json", 'A definition is JSON: write `"string"`, not `str`, and lists, not sets.')
+    if violation := first_violation(request_for(opening()) | {"tools": [as_plain(answer)]}):
+        fail("refused", "The API would refuse this tool: {message}", message=violation.message)
+    expect(answer["name"] == name, "wrong_name", 'Name the tool `"{name}"`.', name=name)
+    words = len((answer.get("description") or "").split())
+    expect(
+        words >= MIN_WORDS,
+        "thin_description",
+        "The description has {words} words, and the model has nothing else to go on. Write three "
+        "sentences, {least} words or more: what the tool does, when to use it, what it returns.",
+        words=words,
+        least=MIN_WORDS,
+    )
+    fields: Json = answer["input_schema"].get("properties") or {}
+    expect(
+        set(fields) == set(wanted),
+        "wrong_fields",
+        "`properties` should hold {wanted}. Yours holds {got}.",
+        wanted=" and ".join(f"`{field}`" for field in wanted),
+        got=", ".join(f"`{field}`" for field in fields) or "nothing",
+    )
+    for field in wanted:
+        expect(
+            isinstance(fields[field], dict) and fields[field].get("description"),
+            "field_undescribed",
+            "`{field}` has no description. Say what it is, and give an example.",
+            field=field,
+        )
+    return fields
+
+
+def _expect_samples(answer: Json, accepted: Sequence[Json], refused: Sequence[Sample]) -> None:
+    try:
+        validator = tool(dict, schema=answer["input_schema"])
+    except NocError as error:
+        fail("refused", "{error}", error=error)
+    for arguments in accepted:
+        try:
+            validator.validate(arguments)
+        except ToolError as error:
+            fail(
+                "too_strict",
+                "Your schema refuses `{arguments}`, which is a fair call: {reason}.",
+                arguments=json.dumps(arguments),
+                reason=str(error).split(". ")[1],
+            )
+    for arguments, code, advice in refused:
+        try:
+            validator.validate(arguments)
+        except ToolError:
+            continue
+        fail(
+            code,
+            "Your schema lets `{sent}` in. {advice}",
+            sent=json.dumps(arguments),
+            advice=advice,
+        )
+
+
+def _expect_default(fields: Json, field: str, default: int) -> None:
+    expect(
+        fields[field].get("default") == default,
+        "no_default",
+        'Tell the model what happens when it leaves `{field}` out: add `"default": {default}`.',
+        field=field,
+        default=default,
+    )

@@ -1,0 +1,1 @@
+"""What the notebooks draw: transcripts, diagrams and widgets."""

@@ -1,0 +1,78 @@
+"""Small pieces of HTML that survive an untrusted notebook and read well on both themes.
+
+Such a notebook loses `<style>` and theme variables, so styles are inline and colours see-through.
+"""
+
+import html
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Tone = Literal["plain", "blue", "violet", "green", "amber", "red"]
+
+RGB: dict[Tone, str] = {
+    "plain": "128,128,128",
+    "blue": "33,130,230",
+    "violet": "150,100,230",
+    "green": "40,160,90",
+    "amber": "225,150,20",
+    "red": "230,70,60",
+}
+# Control characters, and the marks that reverse the direction of text.
+_HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PRE = "margin:0;padding:0;background:transparent;white-space:pre-wrap;overflow-wrap:anywhere"
+
+
+@dataclass(frozen=True, repr=False)
+class View:
+    """One thing in two forms: HTML for JupyterLab and GitHub, and text for everywhere else."""
+
+    text: str
+    html: str
+
+    def __repr__(self) -> str:
+        return visible(self.text)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return {"text/plain": repr(self), "text/html": self.html}
+
+
+def visible(text: str) -> str:
+    """Spell out the characters that would hide or rearrange what is shown."""
+    return _HIDDEN.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def escape(text: object) -> str:
+    # In a tag of its own, a dollar sign cannot pair with another and become a formula.
+    return html.escape(visible(str(text))).replace("$", "<span>$</span>")
+
+
+def prose(text: str) -> str:
+    """A sentence in which `backticks` mark code."""
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text))
+
+
+def pre(text: object, *, code: bool = True) -> str:
+    """Text from a model, a tool or a learner, shown exactly as it is."""
+    font = "" if code else ";font-family:inherit;font-size:inherit"
+    return f'<pre style="{_PRE}{font}">{escape(text)}</pre>'
+
+
+def small(inner: str) -> str:
+    return f'<div style="font-size:90%;opacity:0.8">{inner}</div>'
+
+
+def box(tone: Tone, inner: str, style: str = "") -> str:
+    rgb = RGB[tone]
+    return (
+        f'<div style="background:rgba({rgb},0.11);border-left:4px solid rgb({rgb});'
+        f'border-radius:4px;padding:6px 10px;margin:6px 0;line-height:1.45;{style}">{inner}</div>'
+    )
+
+
+def fold(summary: str, inner: str) -> str:
+    return f'<details><summary style="cursor:pointer">{summary}</summary>{inner}</details>'
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… ({len(text):,} characters)"

@@ -1,0 +1,163 @@
+"""A conversation, drawn in three lanes: your code, the model and the tools."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pydantic
+
+from noclib.agent import Run
+from noclib.display.markup import Tone, View, box, clip, escape, fold, pre, small
+from noclib.errors import NocError
+
+YOU, MODEL, TOOLS = range(3)
+LANE_TONES: tuple[Tone, ...] = ("blue", "violet", "green")
+# Who made a reply shows in the ids that it gave out.
+SPEAKERS = {"_practice_": "Practice model", "_scripted_": "Scripted model", "_01": "Claude"}
+ENDINGS = {
+    "needs_approval": "Paused: a write waits for approval.",
+    "turn_limit": "Stopped: the fuse blew before an answer came.",
+    "truncated": "Stopped: the reply was cut short, so it was left out.",
+    "refused": "Stopped: the model declined, so its reply was left out.",
+    "failed": "Stopped: {error}",
+}
+PREVIEW_CHARS = 280
+SCROLL_AFTER = 14  # messages
+
+
+@dataclass(frozen=True)
+class Part:
+    """One content block, ready to draw."""
+
+    lane: int
+    label: str
+    body: str = ""
+    is_code: bool = False
+    is_error: bool = False
+
+
+def transcript(
+    conversation: Run | Sequence[Any], *, mark: int | None = None, note: str = "the problem is here"
+) -> View:
+    """Draw a `Run`, or a list of messages as the API takes them.
+
+    Args:
+        mark: The index of a message to point at.
+        note: What to say beside it.
+    """
+    run = conversation if isinstance(conversation, Run) else None
+    messages = as_plain(run.messages if run else conversation)
+    if not isinstance(messages, list):
+        raise NocError("transcript() takes a run, or a list of messages.")
+    usage = {turn.sent: turn.reply.usage for turn in run.turns} if run else {}
+    numbers: dict[str, int] = {}  # joins each result to its call
+    drawn = [list(_parts(message, numbers)) for message in messages]
+    lanes = ("Your code", speaker(_ids(run, numbers)), "Tools, run by your code")
+
+    lines, cards = [], []
+    for index, (message, parts) in enumerate(zip(messages, drawn, strict=True)):
+        role = message.get("role") if isinstance(message, dict) else "not a message"
+        lane = max(part.lane for part in parts)
+        head = f"messages[{index}] · {role}"
+        if role == "assistant" and (tokens := usage.get(index)):
+            head += f" · {tokens.input_tokens} tokens in, {tokens.output_tokens} out"
+        flag = note if index == mark else None
+        lines.append(f"{head} · {lanes[lane]}" + (f"  <-- {flag}" if flag else ""))
+        lines += [f"    {': '.join(filter(None, (part.label, part.body)))}" for part in parts]
+        cards.append(_card(lane, head, parts, message, flag))
+
+    body = "".join(cards)
+    if len(cards) > SCROLL_AFTER:
+        body = f'<div tabindex="0" style="max-height:640px;overflow:auto">{body}</div>'
+    if run and run.status in ENDINGS:
+        lines.append(ENDINGS[run.status].format(error=run.error))
+        body += box("amber", pre(lines[-1], code=False))
+    return View("\n".join(lines), f'<div style="max-width:860px">{_header(lanes)}{body}</div>')
+
+
+def speaker(ids: Sequence[str]) -> str:
+    """Name what answered. It is never called Claude unless the ids are the real API's."""
+    for sign, name in SPEAKERS.items():
+        if any(each.startswith((f"msg{sign}", f"toolu{sign}")) for each in ids):
+            return name
+    return "Model"
+
+
+def as_plain(value: Any) -> Any:
+    """A copy with the SDK's objects as dicts. A learner's history can hold anything."""
+
+    def convert(item: object) -> object:
+        if isinstance(item, pydantic.BaseModel):
+            return item.model_dump(mode="json", exclude_unset=True, warnings=False)
+        return str(item)
+
+    try:
+        return json.loads(json.dumps(value, default=convert, skipkeys=True))
+    except ValueError:
+        raise NocError("The history contains itself: a list was appended to itself.") from None
+
+
+def _ids(run: Run | None, numbers: Mapping[str, int]) -> list[str]:
+    return [str(turn.reply.id) for turn in run.turns] if run else list(numbers)
+
+
+def _parts(message: Any, numbers: dict[str, int]) -> Iterator[Part]:
+    if not isinstance(message, dict):
+        yield Part(YOU, "", clip(str(message), PREVIEW_CHARS), is_code=True, is_error=True)
+        return
+    lane = MODEL if message.get("role") == "assistant" else YOU
+    content = message.get("content")
+    if not content:
+        yield Part(lane, "(empty)")
+        return
+    for block in content if isinstance(content, list) else [content]:
+        if isinstance(block, dict):
+            yield _part(block, lane, numbers)
+        else:
+            yield Part(lane, "", str(block))
+
+
+def _part(block: dict[str, Any], lane: int, numbers: dict[str, int]) -> Part:
+    kind = block.get("type")
+    if kind == "text":
+        return Part(lane, "", str(block.get("text")))
+    if kind == "tool_use":
+        call_id = str(block.get("id"))
+        number = numbers.setdefault(call_id, len(numbers) + 1)
+        call = f"{block.get('name')} {json.dumps(block.get('input'), ensure_ascii=False)}"
+        return Part(lane, f"tool_use #{number} · {call_id}", clip(call, 2000), is_code=True)
+    if kind == "tool_result":
+        call_id, failed = str(block.get("tool_use_id")), bool(block.get("is_error"))
+        joined = f"for #{numbers[call_id]}" if call_id in numbers else "for no known call"
+        label = f"tool_result {joined} · {call_id}" + (" · is_error" if failed else "")
+        content = block.get("content", "")
+        text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+        return Part(TOOLS, label, clip(text, PREVIEW_CHARS), is_code=True, is_error=failed)
+    return Part(lane, f"({kind} block)", clip(str(block.get("thinking") or ""), PREVIEW_CHARS))
+
+
+def _header(lanes: Sequence[str]) -> str:
+    cells = "".join(
+        f'<b style="width:34%;text-align:{side}">{escape(name)}</b>'
+        for name, side in zip(lanes, ("left", "center", "right"), strict=True)
+    )
+    rule = "border-bottom:1px solid rgba(128,128,128,0.5)"
+    return f'<div style="display:flex;padding:4px 0;{rule}">{cells}</div>'
+
+
+def _card(lane: int, head: str, parts: Sequence[Part], message: Any, flag: str | None) -> str:
+    raw = pre(clip(json.dumps(message, ensure_ascii=False, indent=2), 30_000))
+    inner = fold(
+        f'<span style="font-size:90%;opacity:0.8">{escape(head)}</span>', box("plain", raw)
+    )
+    for part in parts:
+        label = escape(part.label)
+        inner += small(f"<b>✗ {label}</b>" if part.is_error else label) if label else ""
+        inner += pre(part.body, code=part.is_code) if part.body else ""
+    style = f"margin-left:{lane * 16}%;margin-right:{32 - lane * 16}%"
+    if flag:
+        inner = f"<div><b>▶ {escape(flag)}</b></div>{inner}"
+        style += ";border:2px dashed rgb(230,70,60)"
+    failed = any(part.is_error for part in parts)
+    return box("red" if flag or failed else LANE_TONES[lane], inner, style)

@@ -1,0 +1,65 @@
+"""What nbval cannot see for itself, and proof that it sees the rest."""
+
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+from noclib.course.exercises import EXERCISES
+from noclib.course.solved import exercise_in
+from noclib.models import MODELS
+from noclib.paths import course_folder
+
+LESSONS = sorted((course_folder() / "notebooks").glob("*.ipynb"))
+
+
+@pytest.fixture(params=LESSONS, ids=lambda path: path.stem)
+def lesson(request):
+    return nbformat.read(request.param, as_version=4)
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def test_nbval_is_left_nothing_to_skip(lesson):
+    cells = code_cells(lesson)
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    assert "widgets" not in lesson.metadata
+    for cell in cells:
+        assert "NBVAL" not in cell.source
+        assert not cell.metadata.get("tags")
+        for output in cell.outputs:
+            assert output.output_type != "error"
+            assert set(output.get("data", {})) <= {"text/plain", "text/html"}
+
+
+def test_a_lesson_has_the_frame_and_names_its_backend(lesson):
+    prose = "\n".join(cell.source for cell in lesson.cells if cell.cell_type == "markdown")
+    for part in (" minutes.**", "In this lesson you will", "## Key points"):
+        assert part in prose
+    assert any("describe_backend()" in cell.source for cell in code_cells(lesson))
+
+
+def test_a_lesson_takes_its_models_from_the_table(lesson):
+    assert not [model for model in MODELS for cell in lesson.cells if model in cell.source]
+
+
+def test_the_main_path_is_what_comes_before_going_further(lesson):
+    main_path = True
+    for cell in lesson.cells:
+        main_path &= "## Going further" not in cell.source
+        if name := exercise_in(cell):
+            assert EXERCISES[name].main_path == main_path, name
+
+
+def test_nbval_fails_when_an_output_is_altered(tmp_path):
+    notebook = nbformat.read(LESSONS[0], as_version=4)
+    printed = next(out for c in code_cells(notebook) for out in c.outputs if "text" in out)
+    printed.text = printed.text.replace("3/3", "2/3")
+    nbformat.write(notebook, tmp_path / "altered.ipynb")
+    config = course_folder() / "pyproject.toml"
+    command = [sys.executable, "-m", "pytest", "-q", "-c", config, tmp_path / "altered.ipynb"]
+    done = subprocess.run(command, capture_output=True, cwd=tmp_path, check=False)
+    assert b"1 failed" in done.stdout
