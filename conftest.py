@@ -1,5 +1,6 @@
 """What every test and every lesson under nbval shares."""
 
+import importlib
 import os
 import re
 import shutil
@@ -28,14 +29,26 @@ def require_program():
     """`require_program("ping")` gives its path. Without it a test skips, or in CI fails."""
 
     def require(name):
-        path = shutil.which(name)
-        if path is None and os.environ.get("CI"):
-            pytest.fail(f"{name} is not installed. Install it in .ci/run.")
-        if path is None:
-            pytest.skip(f"{name} is not installed")
-        return path
+        return shutil.which(name) or missing(f"{name} is not installed")
 
     return require
+
+
+@pytest.fixture(scope="session")
+def require_module():
+    """`require_module("playwright", "--group browser")` imports it, or skips, or in CI fails."""
+
+    def require(name, option):
+        try:
+            return importlib.import_module(name)
+        except ModuleNotFoundError:
+            missing(f"{name} is not installed. Run this with: uv run {option} pytest ...")
+
+    return require
+
+
+def missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture
