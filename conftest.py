@@ -22,6 +22,7 @@ def pytest_configure():
         if name.startswith(("ANTHROPIC_", "NOC_")):
             del os.environ[name]
     os.environ["NOC_ENV_FILE"] = os.devnull
+    os.environ["NOC_PROGRESS"] = "unsaved"
 
 
 @pytest.fixture(scope="session")

@@ -43,6 +43,7 @@ def jupyter(chromium, expect, noc_start, tmp_path, monkeypatch):
     settings.mkdir(parents=True)
     # By default, cells that are off the screen are not in the page.
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}', "utf-8")
+    monkeypatch.delenv("NOC_PROGRESS", raising=False)
     lab = noc_start([sys.executable, "-m", "noclib"], tmp_path)
     page = chromium.new_page(viewport={"width": 1024, "height": 900})
     page.set_default_timeout(PATIENCE_MS)
@@ -76,9 +77,7 @@ class Jupyter:
             self.page.locator(".lm-Menu").get_by_text(label, exact=True).click()
 
     def wait_until_idle(self):
-        self.expect(self.page.locator(".jp-Notebook-ExecutionIndicator:visible")).to_have_attribute(
-            "data-status", "idle"
-        )
+        self.expect(self.page.locator("#jp-main-statusbar")).to_contain_text("(ipykernel) | Idle")
 
     def run_all(self):
         last = self.page.locator(".jp-Notebook:visible .jp-CodeCell").last
