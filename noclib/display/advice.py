@@ -1,0 +1,68 @@
+"""What a tool's descriptions seem to lack. These are word rules: a model reads far more."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+MIN_WORDS = 3  # to say what a tool does, beside its when and its returns
+
+# Each cue is in English, then in Vietnamese.
+WHEN = re.compile(
+    r"\b(when(ever)?|if (you|the user|asked)|(use|call) (it|this)|useful for|used? (for|to)"
+    r"|khi|nếu|dùng (nó|để|cho|công cụ))\b"
+)
+RETURNS = re.compile(
+    r"\b(returns?|gives back|responds with|outputs|the result is|trả (về|lại)|kết quả là)\b"
+)
+EXAMPLE = re.compile(r"\b(e\.g|examples?|such as|for instance|like|ví dụ|vd|chẳng hạn)\b")
+
+CUES = (
+    (WHEN, "Say when to use it, as in `Use it when ...`."),
+    (RETURNS, "Say what comes back, as in `Returns ...`."),
+)
+
+
+def advise(description: str, schema: object) -> list[str]:
+    """One sentence for each thing that seems to be missing."""
+    text = _folded(description)
+    advice = [sentence for cue, sentence in CUES if not cue.search(text)]
+    if not _says_what(text):
+        advice.insert(0, "Say what the tool does, in a first sentence of a few words or more.")
+    for name, field in _fields(schema):
+        if sentence := _field_advice(field):
+            advice.append(sentence.format(field=name))
+    return advice
+
+
+def _says_what(text: str) -> bool:
+    return any(
+        len(sentence.split()) >= MIN_WORDS and not any(cue.match(sentence) for cue, _ in CUES)
+        for sentence in re.split(r"[.!?]\s+", text)
+    )
+
+
+def _field_advice(field: dict[str, Any]) -> str | None:
+    description = field.get("description")
+    if not isinstance(description, str) or not description.strip():
+        return "Give `{field}` a description."
+    shows_values = field.keys() & {"enum", "const", "examples", "properties"}
+    if shows_values or field.get("type") == "boolean" or EXAMPLE.search(_folded(description)):
+        return None
+    return "Give an example in the description of `{field}`, as in `e.g. ...`."
+
+
+def _fields(schema: object, prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every field, nested ones too. The schema is being typed, so it can hold anything."""
+    if not isinstance(schema, dict):
+        return
+    properties = schema.get("properties")
+    for name, field in properties.items() if isinstance(properties, dict) else ():
+        yield prefix + name, field if isinstance(field, dict) else {}
+        yield from _fields(field, f"{prefix}{name}.")
+    yield from _fields(schema.get("items"), prefix)
+
+
+def _folded(text: str) -> str:
+    # Some keyboards send a Vietnamese letter and its accents apart.
+    return unicodedata.normalize("NFC", text).casefold().strip()

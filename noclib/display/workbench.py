@@ -1,0 +1,205 @@
+"""The schema workbench: edit a tool, and see at once what becomes of it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+import ipywidgets
+
+from noclib.display.advice import advise
+from noclib.display.markup import Tone, View, box, clip, escape, fold, pre, prose, small
+from noclib.display.widget import Panel, html, row
+from noclib.errors import NocError
+from noclib.models import DEFAULT_MODEL
+from noclib.offline import first_violation
+from noclib.schemas import BadArguments, WrittenParameters
+from noclib.tools import Tool
+
+API = "Would the API take it?"
+ADVICE = "Advice, from simple word rules"
+SAMPLES = "Do the samples fit the schema?"
+MARKS: dict[Tone, str] = {"green": "✓", "red": "✗", "amber": "△", "plain": "○"}
+# A text area has no option for its font.
+CODE_FONT = "<style>.noc-code textarea{font-family:monospace;font-size:12px}</style>"
+
+
+class Finding(NamedTuple):
+    tone: Tone
+    sentence: str
+    quoted: str = ""  # shown beneath, exactly as it is
+
+
+def schema_workbench(
+    definition: Mapping[str, Any] | Tool, samples: Sequence[Mapping[str, Any]] = ()
+) -> "Workbench":
+    """Edit a copy of a tool's definition. Nothing is sent, and the tool is never called.
+
+    Args:
+        samples: Arguments to check against the schema, such as `[{"name": "pe1-hni"}]`.
+    """
+    if isinstance(definition, Tool):
+        definition = definition.definition
+    if not isinstance(definition, Mapping):
+        raise NocError("schema_workbench() takes a tool, or its definition as a dict.")
+    if not isinstance(samples, list | tuple):
+        raise NocError('Give the samples as a list of dicts, such as [{"name": "pe1-hni"}].')
+    try:
+        plain, plain_samples = json.loads(json.dumps([dict(definition), samples]))
+    except (TypeError, ValueError):
+        raise NocError(
+            'The definition and the samples must be JSON. Replace any `...`, write "string" in '
+            "place of `str`, and use lists in place of sets."
+        ) from None
+    if not all(isinstance(plain.get(key, ""), str) for key in ("name", "description")):
+        raise NocError("A tool's `name` and `description` must each be one string.")
+    return Workbench(plain, plain_samples)
+
+
+class Workbench(Panel):
+    def __init__(self, definition: dict[str, Any], samples: Sequence[object]) -> None:
+        super().__init__()
+        self._original = definition
+        self.name = ipywidgets.Text()
+        self.description = ipywidgets.Textarea(rows=4)
+        self.schema = ipywidgets.Textarea(rows=14).add_class("noc-code")
+        self.samples = ipywidgets.Textarea(rows=4).add_class("noc-code")
+        self._editors = {
+            "Name": self.name,
+            "Description": self.description,
+            "Input schema, as JSON": self.schema,
+            "Sample arguments, one JSON object on each line": self.samples,
+        }
+        self._start = (
+            definition.get("name", ""),
+            definition.get("description", ""),
+            json.dumps(definition.get("input_schema", {}), indent=2, ensure_ascii=False),
+            "\n".join(json.dumps(sample, ensure_ascii=False) for sample in samples),
+        )
+        self.report = html()
+        self.reset = self.button("Start again", self._start_again)
+        self._start_again()
+        self._draw()
+
+        controls = []
+        for label, editor in self._editors.items():
+            editor.layout.width, editor.tooltip = "auto", label
+            editor.observe(self.guarded(self._draw), "value")
+            controls += [html(f"<b>{escape(label)}</b>"), editor]
+        half = {"flex": "1 1 270px", "min_width": "0", "margin": "0 8px 0 0"}
+        halves = row(
+            ipywidgets.VBox([*controls, row(self.reset), html(CODE_FONT)], layout=half),
+            ipywidgets.VBox([self.report], layout=half),
+        )
+        halves.layout.align_items = "flex-start"
+        self.show(halves)
+
+    def twin(self) -> View:
+        report = self._report()
+        typed = [(label, editor.value) for label, editor in self._editors.items()]
+        text = "\n".join(f"{label}:\n{value}" for label, value in typed)
+        markup = "".join(box("plain", small(escape(label)) + pre(value)) for label, value in typed)
+        markup = fold("The tool on the workbench", markup) + report.html
+        return View(f"{text}\n\n{report.text}", f'<div style="max-width:860px">{markup}</div>')
+
+    def _start_again(self) -> None:
+        for editor, value in zip(self._editors.values(), self._start, strict=True):
+            editor.value = value
+
+    def _draw(self) -> None:
+        self.report.value = ""  # if the next line fails, no old verdict must stay
+        self.report.value = self._report().html
+
+    def _report(self) -> View:
+        schema = None
+        try:
+            schema = _read_json(self.schema.value)
+        except NocError as error:
+            verdict = Finding("red", "The schema is not JSON yet.", str(error))
+        else:
+            edits = {"name": self.name.value, "description": self.description.value}
+            verdict = _api_verdict(self._original | edits | {"input_schema": schema})
+        advice = [Finding("amber", each) for each in advise(self.description.value, schema)]
+        return _drawn(
+            {
+                API: [verdict],
+                ADVICE: advice or [Finding("green", "The word rules find nothing missing.")],
+                SAMPLES: list(_check_samples(schema, self.samples.value)),
+            }
+        )
+
+
+def _api_verdict(definition: dict[str, Any]) -> Finding:
+    messages = [{"role": "user", "content": "Hello"}]
+    request = {"model": DEFAULT_MODEL, "max_tokens": 1024, "messages": messages}
+    if violation := first_violation(request | {"tools": [definition]}):
+        sentence = "Refused, with status {status}."
+        return Finding("red", sentence.format(status=violation.status), violation.message)
+    return Finding("green", "Accepted. That does not make it a good tool.")
+
+
+def _check_samples(schema: object, text: str) -> Iterator[Finding]:
+    if not text.strip():
+        yield Finding("plain", "Type some sample arguments to check them.")
+        return
+    if not isinstance(schema, dict):
+        yield Finding("plain", "Mend the schema first.")
+        return
+    try:
+        parameters = WrittenParameters(schema)
+    except NocError as error:
+        yield Finding("plain", "Mend the schema first.", str(error))
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield _check_sample(parameters, line, number)
+
+
+def _check_sample(parameters: WrittenParameters, line: str, number: int) -> Finding:
+    try:
+        arguments = _read_json(line, number)
+    except NocError as error:
+        return Finding("red", "This sample is not JSON yet.", str(error))
+    tone: Tone = "red"
+    reason: object = ""
+    try:
+        if isinstance(arguments, dict):
+            parameters.validate(arguments)
+            tone, sentence = "green", "Line {line} passes."
+        else:
+            sentence = "Line {line} fails: arguments must be a JSON object."
+    except BadArguments as faults:
+        sentence, reason = "Line {line} fails: {reason}", faults
+    except Exception as error:  # some malformed schemas compile, and break only when used
+        sentence, reason = "Line {line} cannot be checked. Mend the schema: {reason}", error
+    return Finding(tone, sentence.format(line=number, reason=reason), clip(line, 200))
+
+
+def _read_json(text: str, first_line: int = 1) -> object:
+    def refuse(word: str) -> NoReturn:
+        sentence = "JSON has no {word}. Write a number."
+        raise NocError(sentence.format(word=word))
+
+    try:
+        return json.loads(text, parse_constant=refuse)
+    except json.JSONDecodeError as error:
+        place = {"line": first_line + error.lineno - 1, "column": error.colno}
+        # A text area has no line numbers, so the line itself is quoted too.
+        source = clip(text.split("\n")[error.lineno - 1].strip(), 200)
+        problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        sentence = "Line {line}, column {column}: {problem}.\n{source}"
+        raise NocError(sentence.format(**place, problem=problem, source=source).strip()) from None
+    except (RecursionError, ValueError):
+        raise NocError("It is nested too deeply, or holds too long a number.") from None
+
+
+def _drawn(sections: Mapping[str, Sequence[Finding]]) -> View:
+    lines, markup = [], ""
+    for title, findings in sections.items():
+        lines.append(title)
+        markup += f"<div><b>{escape(title)}</b></div>"
+        for tone, sentence, quoted in findings:
+            marked = f"{MARKS[tone]} {sentence}"
+            lines += [f"  {marked}", *(f"      {line}" for line in quoted.splitlines())]
+            inner = prose(marked) + (pre(quoted) if quoted else "")
+            markup += box(tone, inner, "overflow-wrap:anywhere")
+    return View("\n".join(lines), markup)

@@ -1,0 +1,90 @@
+import copy
+import unicodedata
+
+import pytest
+
+import noclib
+from noclib.display.advice import advise
+from noclib.display.workbench import schema_workbench
+
+COUNT = {"type": "integer", "description": "Packets, e.g. 3", "maximum": 10}
+PING = {
+    "name": "ping",
+    "description": "Ping an address. Use it when a host seems down. Returns the loss.",
+    "input_schema": {"type": "object", "properties": {"count": COUNT}},
+}
+
+
+@pytest.fixture
+def bench():
+    return schema_workbench(PING, [{"count": 3}, {"count": 50}])
+
+
+def test_the_twin_holds_the_tool_and_every_finding(bench):
+    for form in (bench.twin().text, bench.twin().html):
+        for fact in ("Ping an address", "Accepted", "nothing missing", "1 passes", "2 fails"):
+            assert fact in form
+
+
+@pytest.mark.parametrize(
+    ("editor", "typed", "shown"),
+    [
+        ("name", "my ping", "String should match pattern"),
+        ("description", "Gets data", "Say when to use it"),
+        ("schema", '{\n"type": "object",\n"properties"', "Line 3, column 13"),
+        ("schema", "", "Line 1, column 1"),
+        ("schema", "null", "Refused"),
+        ("schema", '{"type": "array"}', "Input should be"),
+        ("schema", '{"type": "object", "properties": 3}', "JSON schema is invalid"),
+        ("schema", '{"type": "object", "maximum": NaN}', "JSON has no NaN"),
+        pytest.param("schema", "[" * 100_000, "nested too deeply", id="deep"),
+        ("samples", '{}\n\n{"count": ', "Line 3, column 11"),
+        ("samples", "[1]", "must be a JSON object"),
+        ("samples", '{"size": 1}', "not a parameter"),
+        ("samples", '{"<b>": 1}', "&lt;b&gt;: not a parameter"),
+    ],
+)
+def test_an_edit_shows_at_once_and_can_be_undone(bench, editor, typed, shown):
+    before, original = bench.report.value, copy.deepcopy(PING)
+    getattr(bench, editor).value = typed
+    assert shown in bench.report.value
+    assert not bench.problem.value
+    assert original == PING
+    bench.reset.click()
+    assert bench.report.value == before
+
+
+def test_other_keys_of_the_definition_are_judged_too():
+    assert "additionalProperties" in repr(schema_workbench(PING | {"strict": True}))
+
+
+def test_it_takes_a_tool():
+    @noclib.tool
+    def double(number: int):
+        raise AssertionError
+
+    text = repr(schema_workbench(double, [{"number": 2}]))
+    assert "Line 1 passes" in text
+    assert "Give `number` a description" in text
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_advice_reads_vietnamese(form):
+    text = unicodedata.normalize(form, "Tra cứu một thiết bị. Dùng khi cần địa chỉ. Trả về IP.")
+    assert advise(text, {"properties": {"name": {"description": "Tên, ví dụ pe1-hni"}}}) == []
+
+
+def test_advice_names_each_gap():
+    schema = {"properties": {"a": {"description": "A", "items": {"properties": {"b": {}}}}}}
+    what, example, nested = advise("Use it when in doubt. Returns the loss.", schema)
+    assert "what the tool does" in what
+    assert "example" in example
+    assert "`a.b`" in nested
+
+
+@pytest.mark.parametrize(
+    "arguments", [("ping",), (PING | {"description": ...},), (PING | {"name": 1},), (PING, {})]
+)
+def test_bad_input_is_explained(arguments):
+    with pytest.raises(noclib.NocError):
+        schema_workbench(*arguments)
