@@ -1,0 +1,126 @@
+"""Mistakes that a loop can make with a turn of calls. Only the endpoint's rules judge them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from noclib.errors import NocError
+from noclib.models import DEFAULT_MODEL
+from noclib.offline import Violation, first_violation, signatures
+from noclib.offline.catalog import find_model
+from noclib.offline.conversation import Json
+
+NO_CALL = "This conversation has no call with a result."
+ONE_CALL = "It needs two calls in one turn."
+NO_THINKING = "It needs a thinking block that the offline endpoint can check."
+OTHER_MODEL = "The offline endpoint does not know this run's model, so it judges as for {model}."
+OTHER_THINKING = "The thinking blocks are left out, as their signatures cannot be checked here."
+
+
+@dataclass(frozen=True)
+class Mistake:
+    label: str
+    make: Callable[[Json, list[Json]], list[Json]]  # from a turn and its results, what is sent
+    calls: int = 1  # how many it needs
+    needs_thinking: bool = False
+
+
+def _user(*content: Json) -> Json:
+    return {"role": "user", "content": list(content)}
+
+
+def _text_first(turn: Json, results: list[Json]) -> list[Json]:
+    return [turn, _user({"type": "text", "text": "Here are the results:"}, *results)]
+
+
+def _alter_id(turn: Json, results: list[Json]) -> list[Json]:
+    first, *rest = results
+    return [turn, _user(first | {"tool_use_id": first["tool_use_id"] + "x"}, *rest)]
+
+
+def _edit_thinking(turn: Json, results: list[Json]) -> list[Json]:
+    content = [
+        block | {"thinking": block["thinking"] + "(edited)"} if _is(block, "thinking") else block
+        for block in turn["content"]
+    ]
+    return [turn | {"content": content}, _user(*results)]
+
+
+MISTAKES = (
+    Mistake("Drop the assistant turn", lambda turn, results: [_user(*results)]),
+    Mistake(
+        "Send one result now, and keep the rest for later",
+        lambda turn, results: [turn, _user(results[0])],
+        calls=2,
+    ),
+    Mistake(
+        "Split the results into neighbouring user messages",
+        lambda turn, results: [turn, *map(_user, results)],
+        calls=2,
+    ),
+    Mistake("Put text before the results", _text_first),
+    Mistake("Alter a result's id", _alter_id),
+    Mistake("Edit the thinking block", _edit_thinking, needs_thinking=True),
+)
+
+
+class Specimen:
+    """A request that the endpoint accepts, cut off after the results of its busiest turn."""
+
+    def __init__(self, messages: list[Any], settings: Json) -> None:
+        self.notes: list[str] = []  # how it differs from what was really sent
+        self._settings = {"model": DEFAULT_MODEL, "max_tokens": 1024}
+        if find_model(settings.get("model", DEFAULT_MODEL)):
+            # A signature covers the system prompt and the tools, so those must stay as they were.
+            self._settings |= {
+                k: settings[k] for k in ("model", "system", "tools") if k in settings
+            }
+        else:
+            self.notes.append(OTHER_MODEL.format(model=DEFAULT_MODEL))
+
+        counts = [len(_blocks(message, "tool_result")) for message in messages]
+        self.calls = max(counts, default=0)
+        self.messages = messages[: counts.index(self.calls) + 1] if self.calls else messages
+        if not self.calls:
+            return
+        thoughts = [block for each in self.messages for block in _blocks(each, "thinking")]
+        foreign = any(not signatures.read(str(block.get("signature"))) for block in thoughts)
+        if thoughts and (foreign or self.judge(self.messages)):
+            self.messages = [_without_thinking(message) for message in self.messages]
+            self.notes.append(OTHER_THINKING)
+        if violation := self.judge(self.messages):
+            sentence = "This conversation is broken already, so mend it first: {message}"
+            raise NocError(sentence.format(message=violation.message))
+        if not _blocks(self.messages[-2], "tool_use"):
+            raise NocError("The results of one turn are split already. Put them in one message.")
+
+    def obstacle(self, mistake: Mistake) -> str | None:
+        """Why this mistake cannot be made here, if it cannot."""
+        if self.calls < mistake.calls:
+            return ONE_CALL if self.calls else NO_CALL
+        if mistake.needs_thinking and not _blocks(self.messages[-2], "thinking"):
+            return NO_THINKING
+        return None
+
+    def broken_by(self, mistake: Mistake) -> list[Json]:
+        *before, turn, results = self.messages
+        return [*before, *mistake.make(turn, _blocks(results, "tool_result"))]
+
+    def judge(self, messages: list[Json]) -> Violation | None:
+        return first_violation(self._settings | {"messages": messages})
+
+
+def _is(block: object, kind: str) -> bool:
+    return isinstance(block, dict) and block.get("type") == kind
+
+
+def _blocks(message: object, kind: str) -> list[Json]:
+    """Unlike the endpoint's reader, this takes messages that have passed no check yet."""
+    content = message.get("content") if isinstance(message, dict) else None
+    return [block for block in content if _is(block, kind)] if isinstance(content, list) else []
+
+
+def _without_thinking(message: Any) -> Any:
+    if not _blocks(message, "thinking"):
+        return message
+    return message | {"content": [each for each in message["content"] if not _is(each, "thinking")]}
