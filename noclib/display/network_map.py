@@ -1,0 +1,158 @@
+"""The network map: routers, links, and the path of a ping. It only reads the network."""
+
+from typing import NamedTuple
+
+import ipywidgets
+
+from noclib.display.map_picture import picture
+from noclib.display.markup import Tone, View, box, escape, fold, pre, small
+from noclib.display.widget import Panel, html, row
+from noclib.errors import NocError
+from noclib.network.devices import Inventory, host_address
+from noclib.network.simulator import LinkState, PingPath, SimulatedNetwork
+
+KEY = "Plain line: a link that is up. Dashed line: a link that is down."
+PING_KEY = "Solid arrows: the ping. Dotted arrows: its reply."
+SENTENCES = {
+    "size": "Routers: {routers}. Links up: {up} of {links}.",
+    "up": "Up: {a} to {b}, cost {cost}.",
+    "down": "Down: {a} to {b}, cost {cost}.",
+    "ping": "Ping from {device} to {target}.",
+    "ping_with_source": "Ping from {device} to {target}, with the source address {source}.",
+    "out": "Way out: {routers}",
+    "back": "Way back: {routers}",
+    "answered": "✓ The reply came back.",
+    "ping_lost": "✗ The ping was lost at {router}.",
+    "reply_lost": "✗ The ping arrived, but its reply was lost at {router}.",
+    "routers": "Routers: {routers}.",
+}
+
+
+class Ping(NamedTuple):
+    device: str
+    target: str
+    source: str | None
+
+
+def network_map(
+    network: SimulatedNetwork,
+    device: str | None = None,
+    target: str | None = None,
+    source: str | None = None,
+) -> "NetworkMap":
+    """Draw a simulated network and, given `device` and `target`, the path of a ping.
+
+    Args:
+        device: The router that pings.
+        target: The address that it pings.
+        source: Which of the router's addresses the reply goes to.
+    """
+    if not isinstance(network, SimulatedNetwork):
+        raise NocError(
+            "network_map() takes a SimulatedNetwork: a real one does not tell its paths."
+        )
+    inventory = network.inventory
+    if not inventory:
+        raise NocError("The inventory has no devices, so there is nothing to draw.")
+    if device is None and target is None and source is None:
+        return NetworkMap(network, None)
+    if device is None or target is None:
+        raise NocError("To draw a ping, give both `device` (a router) and `target` (an address).")
+    source = None if source is None else inventory.allowed_address(source)
+    ping = Ping(inventory[device].name, inventory.allowed_address(target), source)
+    return NetworkMap(network, ping)
+
+
+class NetworkMap(Panel):
+    def __init__(self, network: SimulatedNetwork, ping: Ping | None) -> None:
+        super().__init__()
+        self._network, self._ping = network, ping
+        self.drawing = html()
+        self._draw()
+
+        self._addresses = {name: _addresses(network.inventory, name) for name in network.inventory}
+        targets = [
+            (f"{name} {label}", address)
+            for name, own in self._addresses.items()
+            for label, address in own
+        ]
+        self.device = _menu("From", [(name, name) for name in network.inventory])
+        self.source = _menu("Source", [])
+        self.target = _menu("To", targets)
+        last_router = self._addresses[self.device.options[-1][0]]
+        self.target.value = ping.target if ping else last_router[0][1]
+        self.device.value = ping.device if ping else self.device.value
+        self._offer_sources()
+        self.source.value = (ping and ping.source) or ""
+        self.device.observe(self.guarded(self._offer_sources), "value")
+        self.ping = self.button("Ping", self._send_ping, button_style="primary")
+        self.refresh = self.button("Refresh", self._draw, tooltip="Draw the network as it is now")
+        controls = row(self.device, self.source), row(self.target, self.ping, self.refresh)
+        self.show(*controls, self.drawing)
+
+    def twin(self) -> View:
+        return self._view
+
+    def _offer_sources(self) -> None:
+        self.source.options = [("automatic", ""), *self._addresses[self.device.value]]
+        self.source.value = ""
+
+    def _send_ping(self) -> None:
+        self._ping = Ping(self.device.value, self.target.value, self.source.value or None)
+        self._draw()
+
+    def _draw(self) -> None:
+        inventory, links = self._network.inventory, self._network.links
+        path = self._network.path(*self._ping) if self._ping else None
+        down = [_link_line(link) for link in links if not link.up]
+        size = _say("size", routers=len(inventory), up=len(links) - len(down), links=len(links))
+        facts: list[tuple[Tone, list[str]]] = [("amber" if down else "plain", [size, *down])]
+        if self._ping and path:
+            facts.append(("red" if path.dropped_at else "green", _ping_lines(self._ping, path)))
+        summary = [line for _, lines in facts for line in lines]
+        rest = [_say("routers", routers=", ".join(inventory))]
+        rest += [_link_line(link) for link in links if link.up]
+
+        key = escape(KEY) + (f"<br>{escape(PING_KEY)}" if path else "")
+        markup = (
+            picture(inventory, links, path, alt=" ".join(["A map of the network.", *summary]))
+            + small(key)
+            + "".join(box(tone, pre("\n".join(lines), code=False)) for tone, lines in facts)
+            + fold("The routers, and the links that are up", pre("\n".join(rest), code=False))
+        )
+        markup = f'<div style="max-width:860px;line-height:1.45">{markup}</div>'
+        self._view = View("\n".join(summary + rest), markup)
+        self.drawing.value = markup
+
+
+def _say(sentence: str, **fields: object) -> str:
+    return SENTENCES[sentence].format(**fields)
+
+
+def _link_line(link: LinkState) -> str:
+    return _say("up" if link.up else "down", a=link.a, b=link.b, cost=link.cost)
+
+
+def _ping_lines(ping: Ping, path: PingPath) -> list[str]:
+    lines = [_say("ping_with_source" if ping.source else "ping", **ping._asdict())]
+    ways = {"out": path.out, "back": path.back}
+    lines += [_say(way, routers=" → ".join(routers)) for way, routers in ways.items() if routers]
+    lost = "reply_lost" if path.back else "ping_lost"
+    return [*lines, _say(lost if path.dropped_at else "answered", router=path.dropped_at)]
+
+
+def _addresses(inventory: Inventory, name: str) -> list[tuple[str, str]]:
+    """A router's addresses, each with a label for a menu."""
+    device = inventory[name]
+    ports = [port for link in inventory.links for port in (link.a, link.b) if port.device == name]
+    places = [("LAN", device.lan), ("loopback", device.loopback)]
+    places += [(port.interface, port.address) for port in ports] + [("mgmt", device.mgmt)]
+    found = [(place, host_address(text.partition("/")[0])) for place, text in places if text]
+    return [(f"{place} · {address}", address) for place, address in found]
+
+
+def _menu(label: str, options: list[tuple[str, str]]) -> ipywidgets.Dropdown:
+    style = {"description_width": "50px"}
+    return ipywidgets.Dropdown(
+        description=label, options=options, style=style, layout={"width": "290px"}
+    )
