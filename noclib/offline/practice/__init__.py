@@ -7,9 +7,10 @@ It sees the request and nothing else, and it is no evidence of how Claude behave
     question      a question, as clauses and values (with `words` and `lexicon`)
     choosing      which tool a clause is after
     context       what a follow-up refers to
+    surveys       questions about many things at once, or about health
     arguments     what goes in each field
     planning      which calls come next
-    wording       a result, in words (with `phrases`)
+    wording       a result, in words (with `phrases`, and `findings` for a survey)
     model         `respond`, which puts these together
 """
 

@@ -7,6 +7,7 @@ from .arguments import choices_in
 from .choosing import choose, evidence, guess, lacks
 from .conversation import Turn
 from .question import Clause, Value, read_question
+from .surveys import check_up, everywhere, with_condition
 from .toolbox import Tool
 from .words import is_vietnamese, meanings_of
 
@@ -33,6 +34,11 @@ def read_tasks(turns: list[Turn], tools: list[Tool]) -> list[Task]:
         clauses = read_question(turn.question, is_vietnamese(turn.question), vocabulary)
         tasks = []
         for at, clause in enumerate(clauses):
+            if parts := check_up(clause, tools):
+                before = [t.clause for t in reversed(tasks)] + mentioned
+                tasks += [_task(part, [] if part.plural else before, tools) for part in parts]
+                continue
+            clause = with_condition(clause, tools)
             # "And B?" repeats a read. It completes a change only if that has yet to be made.
             again = [t for t in earlier if t.tool and not (t.tool.action and acted)]
             if len(clauses) == 1 and again and _is_elliptical(clause, again[-1], tools):
@@ -47,7 +53,7 @@ def read_tasks(turns: list[Turn], tools: list[Tool]) -> list[Task]:
 
 
 def _is_elliptical(clause: Clause, last: Task, tools: list[Tool]) -> bool:
-    if clause.action or last.tool is None:
+    if clause.action or clause.conditions or last.tool is None:
         return False
     picks = [c for f in last.tool.fields for c in choices_in(f, clause)]
     topics = set(clause.topics) - lexicon.WEAK - {"device"}
@@ -108,6 +114,9 @@ def _task(clause: Clause, context: list[Clause], tools: list[Tool]) -> Task:
         # The clause's own words must point at a tool: "thanks" is no request for the same again.
         if better and (tool or evidence(better, clause)) and not lacks(better, merged, tools):
             return Task(merged, better)
+    wide = everywhere(clause)
+    if wide and (better := choose(wide, tools)) and not lacks(better, wide, tools):
+        return Task(wide, better)
     return Task(clause, tool)
 
 

@@ -43,7 +43,8 @@ MEANINGS = {
     "pe": "pe, pes, provider edge |",
     "ce": "ce, ces, customer edge |",
     "p": "p, core | lõi",
-    "interface": "interface, port, link, iface, intf | cổng, giao diện, đường truyền",
+    "interface": "interface, port, link, iface, intf, connected to, plugged into"
+    " | cổng, giao diện, đường truyền, nối với",
     "route": "route, routing, routing table, rib | định tuyến, bảng định tuyến, tuyến",
     "neighbor": "neighbor, neighbour, peer, adjacency, session | láng giềng, hàng xóm, phiên",
     "config": "config, configuration, running-config, running config | cấu hình",

@@ -5,6 +5,7 @@ from typing import Any
 from .choosing import evidence
 from .context import Task, read_tasks
 from .conversation import Turn, read_turns
+from .findings import faults, matches
 from .phrases import Voice
 from .planning import MOST_CALLS, Planner, Progress, forced_call, signature
 from .question import Clause
@@ -82,7 +83,12 @@ def _answer(steps: list[Progress], turns: list[Turn], tools: list[Tool], voice: 
 def _report(step: Progress, voice: Voice) -> list[str]:
     clause, tool = step.task.clause, step.task.tool
     matching = [c for c in step.results if clause.sought and clause.sought in fold(c.text)]
-    lines = [describe(call, clause, step.names, voice) for call in matching or step.results]
+    if clause.conditions:
+        lines = matches(step.results, clause, step.names, voice)
+    elif clause.faults_only:
+        lines = faults(step.results, clause, step.names, voice)
+    else:
+        lines = [describe(call, clause, step.names, voice) for call in matching or step.results]
     for call in step.dead_ends:
         lines.append(describe(call, Clause(""), step.names, voice))
         if tool and not call.error:

@@ -80,6 +80,19 @@ PHRASES = {
     "more": ("… and {count} more", "… và {count} mục nữa"),
     "trouble": ("Needs attention: {names}.", "Cần chú ý: {names}."),
     "no_trouble": ("None of them is down.", "Không có mục nào bị down."),
+    "faults": ("Needs attention on {subject}: {names}.", "Cần chú ý trên {subject}: {names}."),
+    "rest_up": (
+        "I checked {count} {noun}, and the rest are up.",
+        "Tôi đã kiểm tra {count} {noun}, số còn lại đều up.",
+    ),
+    "all_up": (
+        "I checked {count} {noun}, and none is down.",
+        "Tôi đã kiểm tra {count} {noun}, không có mục nào bị down.",
+    ),
+    "no_mention": (
+        "The results say nothing about {condition}, so I cannot tell which ones match.",
+        "Kết quả không có thông tin gì về {condition}, nên tôi không biết mục nào phù hợp.",
+    ),
     "and": (" and ", " và "),
     "True": ("yes", "có"),
     "False": ("no", "không"),

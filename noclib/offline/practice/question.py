@@ -49,6 +49,9 @@ class Clause:
     action: str = ""  # the verb, when the clause asks for a change
     plural: bool = False
     sought: str = ""
+    which: str = ""  # the X of "which X…?"
+    conditions: list[str] = field(default_factory=list)  # what those X must have
+    faults_only: bool = False  # of many results, only what is down is wanted
 
     @property
     def topics(self) -> list[str]:
@@ -81,12 +84,32 @@ def read_question(text: str, vietnamese: bool, vocabulary: set[str]) -> list[Cla
             word.meanings == ("device",) and (word.text.endswith("s") or fold(after.text) == "nao")
             for word, after in pairwise([*words, Word("", 0)])
         )
+        clause.which = _which(words)
         _find_sought(clause)
         clauses.append(clause)
         if dictated:
             clause.values.append(Value(text[dictated.end() :].strip(), "prose"))
             break
     return clauses
+
+
+def _which(words: list[Word]) -> str:
+    """The noun of "which PE routers", "how many ports" or "router nào"."""
+    for at, word in enumerate(words):
+        said = fold(word.text)
+        if said == "nao":
+            near = words[max(at - 2, 0) : at][::-1]
+        elif said in ("which", "what", "any") or word.meanings == ("list",):
+            near = words[at + 1 : at + (3 if said == "what" else 5)]
+        else:
+            continue
+        for other in near:
+            if other.meanings and other.meanings[0] not in {*lexicon.ROLES, *lexicon.GRAMMAR}:
+                if other.known:
+                    return other.meanings[0]
+            elif fold(other.text) in ("is", "are", "the"):
+                break
+    return ""
 
 
 def _find_sought(clause: Clause) -> None:

@@ -181,7 +181,7 @@ def _cell(key: str, value: Any, voice: Voice) -> str:
     return _quote(text) if key in FREE_TEXT or len(text) > LONGEST_QUOTE else text
 
 
-def _trouble(row: Any) -> str:
+def trouble(row: Any) -> str:
     """The state of a row that needs attention, or nothing."""
     if not isinstance(row, dict):
         return ""
@@ -231,14 +231,14 @@ def _table(rows: list[Any], key: str, owner: str, clause: Clause, voice: Voice) 
     ports = [value.text for value in clause.values if value.kind == "interface"]
     if ports and key == "interfaces":
         lines.append(voice.say("no_row", name=voice.join(ports)))
-    if bad := [f"{_title(row, voice)} ({state})" for row in rows if (state := _trouble(row))]:
+    if bad := [f"{_title(row, voice)} ({state})" for row in rows if (state := trouble(row))]:
         lines.append(voice.say("trouble", names=_plain(bad, voice)))
-    elif {"up", "down"} & set(clause.meanings) and all(map(_is_healthy, rows)):
+    elif {"up", "down"} & set(clause.meanings) and all(map(is_healthy, rows)):
         lines.append(voice.say("no_trouble"))
     return "\n".join(lines)
 
 
-def _is_healthy(row: Any) -> bool:
+def is_healthy(row: Any) -> bool:
     values = row.values() if isinstance(row, dict) else []
     return any(
         str(value).lower().split("/")[0] in ("up", "full", "established") for value in values
