@@ -8,7 +8,16 @@ if TYPE_CHECKING:
     from noclib.calls import Call
     from noclib.client import connect, describe_backend
     from noclib.course.checker import check, hint, ready, solution
+    from noclib.course.progress import progress
+    from noclib.course.quizzes import quiz
+    from noclib.display.approval import approval_panel
+    from noclib.display.ask_box import ask_box
+    from noclib.display.break_it import break_it
+    from noclib.display.network_map import network_map
+    from noclib.display.recording import record
+    from noclib.display.stepper import loop_stepper
     from noclib.display.transcript import transcript
+    from noclib.display.workbench import schema_workbench
     from noclib.errors import NocError, ToolError
     from noclib.models import FORCEABLE_MODEL, cost
     from noclib.network import (
@@ -28,6 +37,15 @@ _MODULES = {
     "calls": "Call",
     "client": "connect describe_backend",
     "course.checker": "check hint ready solution",
+    "course.progress": "progress",
+    "course.quizzes": "quiz",
+    "display.approval": "approval_panel",
+    "display.ask_box": "ask_box",
+    "display.break_it": "break_it",
+    "display.network_map": "network_map",
+    "display.recording": "record",
+    "display.stepper": "loop_stepper",
+    "display.workbench": "schema_workbench",
     "display.transcript": "transcript",
     "errors": "NocError ToolError",
     "models": "FORCEABLE_MODEL cost",
@@ -50,6 +68,9 @@ __all__ = [
     "SimulatedNetwork",
     "Tool",
     "ToolError",
+    "approval_panel",
+    "ask_box",
+    "break_it",
     "check",
     "connect",
     "cost",
@@ -57,9 +78,15 @@ __all__ = [
     "hint",
     "load_inventory",
     "load_settings",
+    "loop_stepper",
+    "network_map",
     "offline_client",
+    "progress",
+    "quiz",
     "read_tools",
     "ready",
+    "record",
+    "schema_workbench",
     "solution",
     "tool",
     "transcript",

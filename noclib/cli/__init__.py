@@ -6,6 +6,7 @@ import click
 
 from noclib.cli.ask import ask
 from noclib.cli.inventory import inventory
+from noclib.cli.progress import progress
 from noclib.cli.start import start
 from noclib.cli.terminal import one_line, use_utf8
 from noclib.errors import NocError
@@ -23,7 +24,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[start, ask, inventory],
+    commands=[start, ask, inventory, progress],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="noclib")

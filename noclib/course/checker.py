@@ -1,6 +1,7 @@
 """`check`, `hint` and `solution`: the three verbs of every exercise."""
 
 import difflib
+import re
 import traceback
 from collections import Counter
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Literal
 from noclib.course.exercise import Exercise, Mistake
 from noclib.course.exercises import EXERCISES
 from noclib.course.guard import guarded, is_learners
+from noclib.course.progress import note_attempt
 from noclib.display.markup import Tone, View, box, clip, fold, pre, prose, small
 from noclib.display.transcript import transcript
 from noclib.errors import NocError
@@ -19,6 +21,15 @@ HEADLINES: dict[Outcome, tuple[Tone, str]] = {
     "passed": ("green", "✓ Correct."),
     "failed": ("amber", "✗ Not yet."),
     "not_attempted": ("plain", "○ Not attempted."),
+}
+# What Python's own words mean, for the slips that many learners make.
+TIPS = {
+    "Tool is not JSON serializable": "A request takes a list of each tool's `.definition`.",
+    "Error is not JSON serializable": "Turn an exception into text with `str(error)`.",
+    "Block' object is not subscriptable": "A reply's blocks use dots, as in `block.type`.",
+    "'dict' object has no attribute": 'A dict uses brackets, as in `block["type"]`.',
+    "string indices must be": "That value is a string, not a dict. Is it a plain-text `content`?",
+    "^name .* is not defined": "Check its spelling, and that you have run the cells above.",
 }
 
 _passed: set[str] = set()  # in this kernel
@@ -45,6 +56,10 @@ def check(name: str, answer: object) -> Verdict:
         outcome, mistake = _attempt(found, answer)
     if outcome == "passed":
         _passed.add(name)
+    if outcome != "not_attempted" and (
+        notice := note_attempt(name, mistake.code if mistake else None)
+    ):
+        print(notice)
     return _verdict(found, outcome, mistake, printed.getvalue())
 
 
@@ -121,9 +136,9 @@ def _crash(error: BaseException) -> Mistake:
     if not (places := _learners_lines(error)):
         message = f"The check could not use your answer: {what}. Compare it with the task."
         return Mistake(code, message)
-    line = f", at `{places[-1].line}`" if places[-1].line else ""
-    notes = "".join(f" {note}" for note in getattr(error, "__notes__", []))
-    return Mistake(code, f"Your code raised {what} in `{places[-1].name}`{line}.{notes}")
+    line = f" at `{places[-1].line}`" if places[-1].line else ""
+    tips = [tip for sign, tip in TIPS.items() if re.search(sign, str(error))]
+    return Mistake(code, " ".join([f"Your code raised {what}{line}.", *tips[:1]]))
 
 
 def _verdict(found: Exercise, outcome: Outcome, mistake: Mistake | None, printed: str) -> Verdict:

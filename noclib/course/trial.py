@@ -155,6 +155,11 @@ def expect_result(result: Any, block: ToolUseBlock) -> str:
     if isinstance(content, list) and all(isinstance(b, dict) and "text" in b for b in content):
         content = "".join(str(each["text"]) for each in content)
     expect(
+        not isinstance(content, Exception),
+        "content_is_exception",
+        "Your result's `content` is the exception itself. The API takes text: use `str(error)`.",
+    )
+    expect(
         isinstance(content, str),
         "content_not_text",
         "Your result's `content` is `{got}`, and the API takes text there. Use `json.dumps`.",

@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+from noclib.course import progress_file
 from noclib.errors import NocError
 from noclib.models import DEFAULT_MODEL
 from noclib.paths import course_folder
@@ -42,6 +43,7 @@ def fill_workbook(folder: Path) -> list[str]:
         files = {lesson.name: _without_outputs(lesson) for lesson in lessons()}
         files["inventory.yaml"] = (course_folder() / "inventory.yaml").read_text(encoding="utf-8")
         files[".env"] = ENV_TEMPLATE
+        files[progress_file.NAME] = progress_file.Progress.empty().model_dump_json(indent=1)
         folder.mkdir(parents=True, exist_ok=True)
         # In a folder that already holds other work, `*` would hide that from git too.
         shared = any(path.name not in files for path in folder.iterdir())

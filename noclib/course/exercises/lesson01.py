@@ -12,14 +12,15 @@ from noclib.errors import NocError, ToolError
 from noclib.offline import first_violation
 from noclib.tools import Tool, tool
 
-MIN_WORDS = 15  # three short sentences; the check cannot judge their sense
+MIN_WORDS = 10  # three very short sentences; the check cannot judge their sense
+JSON_TYPES = ("string", "integer", "number", "boolean", "array", "object")
 Sample = tuple[Json, str, str]  # arguments that must be refused, the mistake, and the advice
 
 
 @exercise(
     "01",
     main_path=True,
-    praise="It says what, when and returns, and its schema lets in only a sensible ping.",
+    praise="Its schema lets in only a sensible ping. No check can judge prose, so reread yours.",
     hints=[
         "Follow `get_device_tool`. `properties` needs two entries, and `required` only one.",
         'A whole number is `"type": "integer"`. Bounds are `"minimum"` and `"maximum"`, and '
@@ -54,6 +55,7 @@ Sample = tuple[Json, str, str]  # arguments that must be refused, the mistake, a
 )
 def ping_tool(answer: Any) -> None:
     fields = _expect_definition(answer, "ping", ["target", "count"])
+    _expect_subject(answer, "ping|icmp|reach|packet|echo|gói")
     ip = {"target": "192.0.2.7"}
     _expect_samples(
         answer,
@@ -119,6 +121,7 @@ def ping_tool(answer: Any) -> None:
 )
 def orders_tool(answer: Any) -> None:
     fields = _expect_definition(answer, "search_orders", ["query", "limit"])
+    _expect_subject(answer, "order|purchase|đơn")
     order = {"query": "ORD-2044"}
     _expect_samples(
         answer,
@@ -135,8 +138,8 @@ def orders_tool(answer: Any) -> None:
     expect(
         re.search(r"\w@\w", said) and re.search(r"ORD-\d", said, re.I),
         "one_form_only",
-        "`query` takes two forms, and the model learns them only from you. Put an example of "
-        "each in its description: an email address, and an order id such as ORD-1001.",
+        "`query` takes two forms, and the model learns them only from you. Its description needs a "
+        "real sample of each, such as orders@lotus.example and ORD-1001.",
     )
 
 
@@ -192,6 +195,7 @@ def _expect_definition(answer: Any, name: str, wanted: Sequence[str]) -> Json:
         json.dumps(answer)
     except TypeError:
         fail("not_json", 'A definition is JSON: write `"string"`, not `str`, and lists, not sets.')
+    _expect_spelling(answer.get("input_schema"))
     if violation := first_violation(request_for(opening()) | {"tools": [as_plain(answer)]}):
         fail("refused", "The API would refuse this tool: {message}", message=violation.message)
     expect(answer["name"] == name, "wrong_name", 'Name the tool `"{name}"`.', name=name)
@@ -220,6 +224,36 @@ def _expect_definition(answer: Any, name: str, wanted: Sequence[str]) -> Json:
             field=field,
         )
     return fields
+
+
+def _expect_spelling(schema: Any) -> None:
+    """Name two slips for which the API says only that the schema is invalid."""
+    if not isinstance(schema, dict) or not isinstance(schema.get("properties"), dict):
+        return
+    expect(
+        isinstance(schema.get("required", []), list | tuple),
+        "required_not_a_list",
+        "`required` is a list of names, even when there is only one. Add the square brackets.",
+    )
+    for field, rules in schema["properties"].items():
+        kind = rules.get("type") if isinstance(rules, dict) else None
+        expect(
+            not isinstance(kind, str) or kind in JSON_TYPES,
+            "unknown_type",
+            "`{field}` has the type `{kind}`, which JSON Schema lacks. Use one of: {types}.",
+            field=field,
+            kind=kind,
+            types=", ".join(JSON_TYPES),
+        )
+
+
+def _expect_subject(answer: Json, words: str) -> None:
+    expect(
+        re.search(words, answer["description"], re.I),
+        "off_subject",
+        "The description does not seem to be about `{name}`. Begin with what this tool does.",
+        name=answer["name"],
+    )
 
 
 def _expect_samples(answer: Json, accepted: Sequence[Json], refused: Sequence[Sample]) -> None:

@@ -82,6 +82,11 @@ def run_turn(answer: Any) -> None:
             **drawn,
         )
         content = as_plain(message["content"])
+        expect(
+            not any(isinstance(each, list) for each in content),
+            "nested_list",
+            "Your `content` is a list inside a list. The results are a list already.",
+        )
         results = [each for each in content if isinstance(each, dict) and "tool_use_id" in each]
         expect(
             len(results) == len(blocks),
@@ -161,9 +166,10 @@ def run_loop(answer: Any) -> None:
             got=brief(got),
         )
         expect(
-            len(messages) > 1,
+            len(messages) >= max(2, len(trial.endpoint.exchanges[-1].request["messages"])),
             "history_copied",
-            "Append to `messages` itself, not to a copy: the caller needs it for a follow-up.",
+            "Use `messages.append`. `messages + [...]` and `list(messages)` make a copy, and the "
+            "caller needs the list itself for a follow-up.",
         )
         for number, reply in enumerate(trial.replies):
             expect_whole_turn(messages, 1 + 2 * number, reply["content"])

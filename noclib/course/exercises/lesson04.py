@@ -20,13 +20,17 @@ from noclib.course.trial import (
 from noclib.display.transcript import as_plain
 from noclib.errors import ToolError
 
+RARE_REASONS = ("model_context_window_exceeded", "pause_turn", "schema_enforcement_failed")
+UNLISTED = "It needs handling of its own, which this exercise leaves out."
+
 
 @exercise(
     "04",
     main_path=True,
     praise="Whatever goes wrong, the model gets a result that it can act on.",
     hints=[
-        "Test `call.name not in tools` first. Put the validation and the call in one `try`.",
+        "Test `call.name not in tools` first. Then take `tool = tools[call.name]`, and put the "
+        "validation and the call in one `try`.",
         "In the `try`: `tool(**tool.validate(call.input))`. After `except Exception as error:`, "
         'return a result with `"content": str(error)` and `"is_error": True`.',
     ],
@@ -119,6 +123,7 @@ def next_step(answer: Any) -> None:
         ("max_tokens", vlan, "retry", "The call was cut short: VLAN 3 may have been 300."),
         ("max_tokens", "It is not", "retry", "Half a sentence is no answer."),
         ("refusal", "I can", "stop", "A refusal is no answer, and the same request gets another."),
+        *((reason, "It is", "stop", UNLISTED) for reason in RARE_REASONS),
         ("a_future_reason", "It is", "stop", "Code that does not know a reason must not guess."),
         (None, vlan, "stop", "Code that does not know a reason must not guess."),
     ]
@@ -176,6 +181,12 @@ def ping_problem(answer: Any) -> None:
         if culprit is None:
             expect(got is None, code, "`{arguments}` is fine, but you gave `{got}`.", **shown)
             continue
+        expect(
+            got or arguments.get("count") is not True,
+            code,
+            "`{arguments}` got through. Python counts `True` as an `int`: test `type(count)`.",
+            **shown,
+        )
         expect(got, code, "`{arguments}` got through. Look at `{culprit}`.", **shown)
         expect(
             isinstance(got, str) and culprit in got,

@@ -25,8 +25,8 @@ from noclib.tools import tool
     praise="Reads flow, and a write runs only after a clear yes to that very call.",
     hints=[
         "`tools[call.name].writes` says whether to ask. Ask before the tool runs, never after.",
-        'Start with `if tool.writes and confirm(call) != "yes":`, and return an `is_error` result '
-        "there. Below it, run the tool as `run_tool` does.",
+        'Start with `if tools[call.name].writes and confirm(call) != "yes":`, and return an '
+        "`is_error` result there. Below it, `return run_tool(call, tools)`.",
     ],
     solution="""
         def gated_tool(call, tools, confirm):

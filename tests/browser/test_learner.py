@@ -1,0 +1,46 @@
+import pytest
+
+from noclib.course.exercises import EXERCISES
+from noclib.course.workbook import lessons
+
+pytestmark = pytest.mark.browser
+
+CHECK = '\n\n\nnoclib.check("link_health", link_health)'
+
+
+def test_a_learners_whole_path(jupyter, expect):
+    jupyter.open("00_start_here.ipynb").run("import noclib")
+    wrong = jupyter.run("def link_health", 'def link_health(result):\n    return "up"' + CHECK)
+    expect(wrong).to_contain_text("Not yet. 0 of 3 packets came back")
+    expect(jupyter.run("noclib.hint(")).to_contain_text("Hint 1 of 2")
+    expect(jupyter.run("noclib.progress()")).to_contain_text("✗ link_health")
+
+    right = jupyter.run("def link_health", EXERCISES["link_health"].solution + CHECK)
+    expect(right).to_contain_text("Correct.")
+    expect(jupyter.output("noclib.progress()")).to_contain_text("✓ link_health")
+
+    jupyter.restart()
+    jupyter.run("import noclib")
+    expect(jupyter.run("noclib.progress()")).to_contain_text("✓ link_health")
+
+
+def test_a_quiz_by_mouse_and_by_keyboard(jupyter, expect):
+    quiz = jupyter.scratch('import noclib\nnoclib.quiz("00")').output("quiz")
+    quiz.get_by_label("Anthropic's servers have pinged").check()
+    expect(quiz).to_contain_text("Not this one. They cannot reach your network")
+    jupyter.page.keyboard.press("ArrowDown")
+    expect(quiz).to_contain_text("Right. A call is only a proposal")
+
+
+def test_every_lesson_runs_with_live_widgets_and_saves_no_widget_state(jupyter, expect):
+    for lesson in lessons():
+        jupyter.open(lesson.name).run_all()
+        notebook = jupyter.page.locator(".jp-Notebook:visible")
+        expect(jupyter.output("noclib.quiz(").get_by_role("radio").first).to_be_attached()
+        expect(notebook.locator("[data-mime-type='application/vnd.jupyter.error']")).to_have_count(
+            0
+        )
+        expect(notebook.locator(".jp-mod-warning, .jupyter-widgets-error-widget")).to_have_count(0)
+        jupyter.page.keyboard.press("ControlOrMeta+s")
+        expect(jupyter.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
+        assert "widget-state" not in (jupyter.workbook / lesson.name).read_text(encoding="utf-8")
