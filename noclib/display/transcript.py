@@ -50,16 +50,45 @@ def transcript(
     messages = as_plain(run.messages if run else conversation)
     if not isinstance(messages, list):
         raise NocError("transcript() takes a run, or a list of messages.")
+    drawn = excerpt(messages, run=run, mark=mark, note=note)
+    text, body = drawn.text, drawn.html
+    if run and run.status in ENDINGS:
+        ending = ENDINGS[run.status].format(error=run.error)
+        text = f"{text}\n{ending}".lstrip("\n")
+        body += box("amber", pre(ending, code=False))
+    return View(text, f'<div style="max-width:860px">{body}</div>')
+
+
+def excerpt(
+    messages: Sequence[Any],
+    start: int = 0,
+    *,
+    run: Run | None = None,
+    model: str | None = None,
+    title: str | None = None,
+    header: bool = True,
+    mark: int | None = None,
+    note: str = "",
+) -> View:
+    """Draw plain messages from `start` on, with the numbers that they have in the whole history.
+
+    Args:
+        run: Where the token counts come from.
+        model: The name of the middle lane, if the caller knows it.
+        title: What to call a message, in place of its index.
+        header: Whether to name the lanes.
+    """
     usage = {turn.sent: turn.reply.usage for turn in run.turns} if run else {}
     numbers: dict[str, int] = {}  # joins each result to its call
     drawn = [list(_parts(message, numbers)) for message in messages]
-    lanes = ("Your code", speaker(_ids(run, numbers)), "Tools, run by your code")
+    lanes = ("Your code", model or speaker(_ids(run, numbers)), "Tools, run by your code")
 
     lines, cards = [], []
-    for index, (message, parts) in enumerate(zip(messages, drawn, strict=True)):
+    for index in range(start, len(messages)):
+        message, parts = messages[index], drawn[index]
         role = message.get("role") if isinstance(message, dict) else "not a message"
         lane = max(part.lane for part in parts)
-        head = f"messages[{index}] · {role}"
+        head = title or f"messages[{index}] · {role}"
         if role == "assistant" and (tokens := usage.get(index)):
             head += f" · {tokens.input_tokens} tokens in, {tokens.output_tokens} out"
         flag = note if index == mark else None
@@ -67,13 +96,12 @@ def transcript(
         lines += [f"    {': '.join(filter(None, (part.label, part.body)))}" for part in parts]
         cards.append(_card(lane, head, parts, message, flag))
 
-    body = "".join(cards)
-    if len(cards) > SCROLL_AFTER:
-        body = f'<div tabindex="0" style="max-height:640px;overflow:auto">{body}</div>'
-    if run and run.status in ENDINGS:
-        lines.append(ENDINGS[run.status].format(error=run.error))
-        body += box("amber", pre(lines[-1], code=False))
-    return View("\n".join(lines), f'<div style="max-width:860px">{_header(lanes)}{body}</div>')
+    body = scrolling("".join(cards)) if len(cards) > SCROLL_AFTER else "".join(cards)
+    return View("\n".join(lines), (_header(lanes) if header else "") + body)
+
+
+def scrolling(inner: str) -> str:
+    return f'<div tabindex="0" style="max-height:640px;overflow:auto">{inner}</div>'
 
 
 def speaker(ids: Sequence[str]) -> str:

@@ -1,0 +1,174 @@
+"""A person sees each write, exactly as it would run, and approves or denies it."""
+
+import re
+from collections.abc import Callable
+from time import monotonic
+
+import ipywidgets
+
+from noclib.agent import Run
+from noclib.calls import Call
+from noclib.display.markup import Tone, View, box, escape, pre, small
+from noclib.display.transcript import ENDINGS, speaker
+from noclib.display.widget import Panel, html, row
+from noclib.errors import NocError
+
+DOUBLE_CLICK_SECONDS = 0.6
+# Python counts these as printable, but they draw nothing: fillers and variation selectors.
+_BLANK = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\uffa0"
+    r"\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+)
+
+
+def approval_panel(run: Run) -> "ApprovalPanel":
+    """Show the writes that wait in a run, each with Approve and Deny. Showing it runs nothing."""
+    if not isinstance(run, Run):
+        raise NocError("approval_panel() takes a run. Get one from agent.run(question).")
+    panel = ApprovalPanel(run)
+    panel.refresh(after_click=False)
+    return panel
+
+
+class Decisions(Panel):
+    """A card for each write, from the run's call number `since` on."""
+
+    def __init__(self, run: Run, since: int = 0, on_change: Callable[[], object] | None = None):
+        super().__init__()
+        self.run = run
+        self.cards: dict[Call, Card] = {}
+        self._since = since
+        self._on_change = on_change or self.refresh
+
+    @property
+    def writes(self) -> list[Call]:
+        return [call for call in self.run.calls[self._since :] if call.preview is not None]
+
+    def refresh(self, *, after_click: bool = True) -> None:
+        # Old cards stay where they are, so that a new button does not take an old one's place.
+        for call in self.writes:
+            if call not in self.cards:
+                self.cards[call] = Card(call, self, after_click)
+            self.cards[call].refresh()
+        self.show(*self.cards.values())
+
+    def decide(self, card: "Card", *, approve: bool) -> None:
+        """Act on the call that this card shows, and never on another."""
+        try:
+            if card.call not in self.run.pending:
+                raise NocError("This call was already decided, so that click changed nothing.")
+            # The page can scroll between the two halves of a double click.
+            if monotonic() < card.ready_at:
+                raise NocError("This call has only just appeared. Read it, then click again.")
+            card.lock()
+            if approve:
+                self.run.approve(card.call.id)
+            else:
+                self.run.deny(card.call.id, card.reason.value)
+        finally:
+            self._on_change()
+
+    def twin(self) -> View:
+        return _join([view for call in self.writes for view in (_proposal(call), _verdict(call))])
+
+
+class ApprovalPanel(Decisions):
+    """The cards, and then how the run stands."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.outcome = html()
+
+    def refresh(self, *, after_click: bool = True) -> None:
+        super().refresh(after_click=after_click)
+        self.outcome.value = self._outcome().html
+        self.show(*self.cards.values(), self.outcome)
+
+    def twin(self) -> View:
+        return _join([super().twin(), self._outcome()])
+
+    def _outcome(self) -> View:
+        run = self.run
+        if run.pending and not run.error:
+            return View("", "")
+        if run.status == "answered":
+            model = speaker([str(turn.reply.id) for turn in run.turns])
+            title = f"No call is waiting. {model} answered:"
+            return _notice("violet", title, run.answer or "")
+        ending = ENDINGS[run.status].format(error=run.error or "interrupted")
+        return _notice("amber", ending, "To go on, call run.resume() and show this panel again.")
+
+
+class Card(ipywidgets.VBox):  # type: ignore[misc]
+    """One call, with buttons that belong to it alone."""
+
+    def __init__(self, call: Call, panel: Decisions, after_click: bool) -> None:
+        self.call = call
+        self.ready_at = monotonic() + (DOUBLE_CLICK_SECONDS if after_click else 0)
+        self.approve = panel.button("Approve", lambda: panel.decide(self, approve=True))
+        self.deny = panel.button("Deny", lambda: panel.decide(self, approve=False))
+        self.reason = ipywidgets.Text(
+            description="Reason",
+            placeholder="If you deny it, tell the model why",
+            continuous_update=False,  # sent whole on leaving the field, so before the click
+            style={"description_width": "initial"},
+            layout={"flex": "1 1 240px", "margin": "2px 2px 2px 24px"},
+        )
+        self.verdict = html()
+        controls = [] if call.decision else [row(self.approve, self.reason, self.deny)]
+        children = [html(_proposal(call).html), *controls, self.verdict]
+        super().__init__(children, layout={"margin": "0 0 8px 0"})
+
+    def lock(self, locked: bool = True) -> None:
+        self.approve.disabled = self.deny.disabled = self.reason.disabled = locked
+
+    def refresh(self) -> None:
+        self.lock(self.call.decision is not None)
+        self.verdict.value = _verdict(self.call).html
+
+
+def _proposal(call: Call) -> View:
+    exact = _spell_out(repr(call))
+    sections = {f"The exact call · {_spell_out(call.id)}": exact}
+    if call.preview != repr(call):  # a tool with no preview has only its call to show
+        sections["What it would change"] = _spell_out(call.preview or "")
+    text = "\n".join(f"{title}\n{_indent(body)}" for title, body in sections.items())
+    inner = "".join(
+        small(f"<b>{escape(title)}</b>") + pre(body) for title, body in sections.items()
+    )
+    return View(text, box("plain", inner))
+
+
+def _verdict(call: Call) -> View:
+    if call.decision is None:
+        return _notice("amber", "○ Waiting for a decision. This call has not run.")
+    if call.decision == "denied":
+        return _notice("red", "✗ Denied, and not run. The result for the model:", call.result)
+    if call.is_error:
+        return _notice("red", "! Approved, but it failed. The result for the model:", call.result)
+    return _notice("green", "✓ Approved, and run once. The result for the model:", call.result)
+
+
+def _notice(tone: Tone, title: str, body: str | None = None) -> View:
+    text = f"{title}\n{_indent(body)}" if body else title
+    return View(
+        text, box(tone, f"<b>{escape(title)}</b>" + (pre(body, code=False) if body else ""))
+    )
+
+
+def _spell_out(text: str) -> str:
+    """Stricter than `visible`: what a person approves may hide no character at all."""
+    return "".join(
+        each
+        if each == "\n" or (each.isprintable() and not _BLANK.match(each))
+        else ascii(each)[1:-1]
+        for each in text
+    )
+
+
+def _indent(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.split("\n"))
+
+
+def _join(views: list[View]) -> View:
+    return View("\n".join(v.text for v in views if v.text), "".join(v.html for v in views))

@@ -1,0 +1,155 @@
+"""A field to ask an agent anything, and a transcript that grows as the calls arrive."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from math import inf
+from time import monotonic
+from typing import Any
+
+import ipywidgets
+
+from noclib.agent import Agent, Run
+from noclib.display.approval import DOUBLE_CLICK_SECONDS, Decisions
+from noclib.display.markup import Tone, View, box, escape, fold, pre
+from noclib.display.transcript import ENDINGS, as_plain, excerpt
+from noclib.display.widget import Panel, html, row
+from noclib.errors import NocError
+
+INVITATION = "Type a question, then press Enter or click Ask. Nothing is sent until you do."
+
+
+def ask_box(agent: Agent, suggestions: Iterable[str] = ()) -> "AskBox":
+    """Talk to an agent. Each suggestion is a button that fills in the field."""
+    if not isinstance(agent, Agent):
+        raise NocError("ask_box() takes an agent. Make one with noclib.Agent(client, tools).")
+    many = isinstance(suggestions, Iterable) and not isinstance(suggestions, str)
+    questions = list(suggestions) if many else []
+    if not many or not all(isinstance(each, str) and each.strip() for each in questions):
+        raise NocError("Give the suggestions as a list of questions, each as text.")
+    return AskBox(agent, questions)
+
+
+class AskBox(Panel):
+    """`run` is the conversation so far, or None before its first question."""
+
+    def __init__(self, agent: Agent, suggestions: list[str]) -> None:
+        super().__init__()
+        self.agent = agent
+        self.run: Run | None = None
+        self.decisions: Decisions | None = None
+        self._start = 0  # where the latest question is in the history
+        self._entered_at = self._finished_at = -inf
+
+        self.field = ipywidgets.Text(
+            description="Question",
+            continuous_update=False,
+            style={"description_width": "initial"},
+            layout={"flex": "1 1 260px"},
+        )
+        self.field.on_msg(self._on_key)
+        self.field.observe(self._on_text, "value")
+        self.ask = self.button("Ask", self._ask, button_style="primary")
+        self.new = self.button("New conversation", self._forget)
+        self.resume = self.button("Resume", self._resume)
+        self.suggestions = [self.button(text, partial(self._fill, text)) for text in suggestions]
+        for button in self.suggestions:
+            button.layout.max_width, button.tooltip = "98%", button.description
+        self.status, self.history = html(), html()
+        self._controls = (row(*self.suggestions), row(self.field, self.ask, self.new), self.status)
+        self._resume_row = row(self.resume)
+        self._refresh()
+
+    def twin(self) -> View:
+        lines = [self._status()[1]]
+        lines += [f"Try: {button.description}" for button in self.suggestions]
+        views = [View("\n".join(lines), box("plain", pre("\n".join(lines), code=False)))]
+        if self.run and self.decisions:
+            views += [self.decisions.twin(), excerpt(as_plain(self.run.messages), run=self.run)]
+        return View("\n".join(v.text for v in views if v.text), "".join(v.html for v in views))
+
+    def _on_key(self, _field: object, content: dict[str, Any], _buffers: object) -> None:
+        if content.get("event") != "submit":
+            return
+        if self.field.value.strip():
+            self.guarded(self._ask)()
+        else:
+            self._entered_at = monotonic()  # the browser reports Enter just before the new text
+
+    def _on_text(self, _change: object) -> None:
+        # Text sent key by key can lag behind Enter, so a new question comes in one piece.
+        # Edits come key by key, or Enter would send the text as it was before them.
+        self.field.continuous_update = bool(self.field.value.strip())
+        entered_at, self._entered_at = self._entered_at, -inf
+        if _just_now(entered_at):
+            self.guarded(self._ask)()
+
+    def _fill(self, text: str) -> None:
+        self._entered_at = -inf
+        self.field.value = text
+        self.field.focus()
+
+    def _ask(self) -> None:
+        question = self.field.value.strip()
+        if not question:
+            if _just_now(self._finished_at):
+                return  # the second half of a double click
+            raise NocError("Type a question first.")
+        self.field.value = ""
+        self.run = run = self.run or Run(self.agent, on_step=self._draw_history)
+        self._start = len(run.messages)
+        self.decisions = Decisions(run, since=len(run.calls), on_change=self._refresh)
+        self._work(lambda: run.ask(question))
+
+    def _resume(self) -> None:
+        if self.run and not _just_now(self._finished_at):
+            self._work(self.run.resume)
+
+    def _forget(self) -> None:
+        if self.run:
+            self.run.on_step = None  # whatever happens to it later is not drawn here
+        self.run = self.decisions = None
+        self.history.value = ""
+        self._refresh()
+
+    def _work(self, action: Callable[[], object]) -> None:
+        self.status.value = box("plain", "Waiting for the model…")
+        self.show(*self._controls, self.history)
+        try:
+            action()
+        finally:
+            self._refresh()
+            self._finished_at = monotonic()
+
+    def _refresh(self) -> None:
+        tone, text = self._status()
+        self.status.value = box(tone, pre(text, code=False))
+        self.field.placeholder = "Ask a follow-up" if self.run else "Ask anything"
+        below = []
+        if self.run and self.decisions:
+            if self.run.status not in ("answered", "needs_approval"):
+                below.append(self._resume_row)
+            self.decisions.refresh()
+            below.append(self.decisions)
+            self._draw_history(self.run)
+        self.show(*self._controls, *below, self.history)
+
+    def _status(self) -> tuple[Tone, str]:
+        if not self.run:
+            return "plain", INVITATION
+        if self.run.status == "answered":
+            return "green", "✓ Answered. Ask a follow-up, or start a new conversation."
+        if self.run.status == "needs_approval":
+            return "amber", "Paused: a write waits for you. Asking something else denies it."
+        return "amber", ENDINGS[self.run.status].format(error=self.run.error or "interrupted")
+
+    def _draw_history(self, run: Run) -> None:
+        # Earlier questions are folded, so that the newest calls arrive where they can be seen.
+        messages, earlier = as_plain(run.messages), ""
+        if self._start:
+            title = f"Earlier messages, sent again with every request: {self._start}"
+            earlier = fold(escape(title), excerpt(messages[: self._start], run=run).html)
+        self.history.value = earlier + excerpt(messages, self._start, run=run).html
+
+
+def _just_now(moment: float) -> bool:
+    return monotonic() - moment < DOUBLE_CLICK_SECONDS

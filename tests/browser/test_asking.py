@@ -1,0 +1,35 @@
+import pytest
+
+pytestmark = pytest.mark.browser
+
+
+def test_typing_following_up_and_starting_again(jupyter, expect):
+    jupyter.scratch(
+        """import noclib
+from noclib.display.ask_box import ask_box
+network = noclib.SimulatedNetwork(noclib.load_inventory())
+agent = noclib.Agent(noclib.offline_client(), noclib.read_tools(network))
+ask_box(agent, ["What OS does p2-dng run?"])"""
+    )
+    box, keyboard = jupyter.output("ask_box"), jupyter.page.keyboard
+    field = box.get_by_label("Question")
+    field.click()
+    keyboard.type("Is pe1-hni reachable?\n")
+    expect(box).to_contain_text("pe1-hni (198.51.100.11) is reachable")
+    expect(field).to_have_value("")
+    keyboard.type("And what about pe2-hcm?\n")
+    expect(box).to_contain_text("pe2-hcm (198.51.100.14) is reachable")
+
+    field.fill("<img src=x> left in the field")
+    box.get_by_role("button", name="New conversation").click()
+    expect(box).to_contain_text("Nothing is sent until you do")
+    box.get_by_role("button", name="Ask", exact=True).dblclick()
+    expect(box).to_contain_text("Answered")
+    expect(box).to_contain_text("<img src=x> left in the field")
+    expect(box.locator("img")).to_have_count(0)
+
+    box.get_by_role("button", name="What OS").click()
+    expect(field).to_have_value("What OS does p2-dng run?")
+    field.press("Enter")
+    expect(box).to_contain_text("the OS is junos")
+    expect(box).to_contain_text("sent again with every request: 2")
