@@ -32,4 +32,5 @@ ask_box(agent, ["What OS does p2-dng run?"])"""
     expect(field).to_have_value("What OS does p2-dng run?")
     field.press("Enter")
     expect(box).to_contain_text("the OS is junos")
-    expect(box).to_contain_text("sent again with every request: 2")
+    # The double click asked once: that question is in the history, and only once.
+    expect(box.get_by_text("<img src=x> left in the field", exact=True)).to_have_count(1)
