@@ -17,6 +17,7 @@ TITLE = "Make one mistake. Will the API accept the request, or refuse it?"
 JUDGE = "The offline endpoint gives the verdict, so nothing is billed."
 NOTHING = "There is nothing to break: no call here has a result. Ask a question that needs a tool."
 CANNOT = "Cannot be tried here: {mistake}. {reason}"
+CAPTION = "The request, with this mistake: {mistake}"
 HELD = {True: "✓ Your prediction held.", False: "✗ Your prediction did not hold."}
 MERGED = (
     "The API merges neighbouring messages of one role into one turn, so every result still comes "
@@ -56,8 +57,9 @@ class BreakIt(Panel):
         if not self._possible:
             self.show(html(self.twin().html))
             return
-        self.choice = ipywidgets.RadioButtons(
-            options=self._possible.keys(), layout={"width": "auto"}
+        # Radio buttons need the arrow keys, which JupyterLab takes to move between cells.
+        self.choice = ipywidgets.ToggleButtons(
+            options=list(self._possible), style={"button_width": "auto"}
         )
         self.accepted = self.button("It will be accepted", lambda: self._predict(accepted=True))
         self.refused = self.button("It will be refused", lambda: self._predict(accepted=False))
@@ -101,7 +103,8 @@ class BreakIt(Panel):
         self._show_request(request)
 
     def _show_request(self, request: View) -> None:
-        self.request.value = small("The request, with this mistake in it:") + request.html
+        caption = CAPTION.format(mistake=self.choice.value)
+        self.request.value = f"<div><b>{escape(caption)}</b></div>{request.html}"
 
     def _try(self, mistake: Mistake) -> tuple[Violation | None, View]:
         messages = self._specimen.broken_by(mistake)

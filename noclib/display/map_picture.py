@@ -34,7 +34,7 @@ def picture(
 ) -> str:
     """An `<img>`, because an untrusted notebook would lose an inline `<svg>`."""
     sheet = _Sheet(inventory)
-    lines, labels = [], []
+    lines, arrows, labels = [], [], []
     cables: Counter[tuple[str, ...]] = Counter()
     for link in links:
         ends = tuple(sorted((link.a.device, link.b.device)))
@@ -45,7 +45,7 @@ def picture(
             labels.append(_warning("down", x, y))
     for kind, routers in (("out", path.out), ("back", path.back)) if path else ():
         for near, far in pairwise(routers):
-            lines.append(f'<path class="{kind}" d="{sheet.curve(near, far, shift=8)[0]}"/>')
+            arrows.append(f'<path class="{kind}" d="{sheet.curve(near, far, shift=8)[0]}"/>')
     for name, (x, y) in sheet.centres.items():
         short = name if len(name) <= LONGEST_NAME else f"{name[:9]}…{name[-10:]}"
         lines.append(_label(short, x, y, sheet.box_width, HEIGHT))
@@ -54,7 +54,8 @@ def picture(
 
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {sheet.width} {sheet.height}">'
-        f"<style>{STYLE}</style>{ARROWHEADS if path else ''}{''.join(lines + labels)}</svg>"
+        f"<style>{STYLE}</style>{ARROWHEADS if path else ''}{''.join(lines + arrows + labels)}"
+        "</svg>"
     )
     return (
         f'<img alt="{html.escape(visible(alt))}" width="{sheet.width}" style="max-width:100%" '

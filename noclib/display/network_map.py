@@ -24,6 +24,7 @@ SENTENCES = {
     "answered": "✓ The reply came back.",
     "ping_lost": "✗ The ping was lost at {router}.",
     "reply_lost": "✗ The ping arrived, but its reply was lost at {router}.",
+    "try_source": "A reply needs a route back to the source address. Try another source.",
     "routers": "Routers: {routers}.",
 }
 
@@ -136,9 +137,12 @@ def _link_line(link: LinkState) -> str:
 def _ping_lines(ping: Ping, path: PingPath) -> list[str]:
     lines = [_say("ping_with_source" if ping.source else "ping", **ping._asdict())]
     ways = {"out": path.out, "back": path.back}
-    lines += [_say(way, routers=" → ".join(routers)) for way, routers in ways.items() if routers]
+    lines += [_say(way, routers=" → ".join(hops)) for way, hops in ways.items() if len(hops) > 1]
     lost = "reply_lost" if path.back else "ping_lost"
-    return [*lines, _say(lost if path.dropped_at else "answered", router=path.dropped_at)]
+    lines.append(_say(lost if path.dropped_at else "answered", router=path.dropped_at))
+    if path.back and path.dropped_at:
+        lines.append(_say("try_source"))
+    return lines
 
 
 def _addresses(inventory: Inventory, name: str) -> list[tuple[str, str]]:

@@ -19,7 +19,7 @@ API = "Would the API take it?"
 ADVICE = "Advice, from simple word rules"
 SAMPLES = "Do the samples fit the schema?"
 MARKS: dict[Tone, str] = {"green": "✓", "red": "✗", "amber": "△", "plain": "○"}
-# A text area has no option for its font.
+# A text area has no option for its font, and the default is too large for half a page.
 CODE_FONT = "<style>.noc-code textarea{font-family:monospace;font-size:12px}</style>"
 
 
@@ -60,14 +60,14 @@ class Workbench(Panel):
         super().__init__()
         self._original = definition
         self.name = ipywidgets.Text()
-        self.description = ipywidgets.Textarea(rows=4)
+        self.description = ipywidgets.Textarea(rows=7).add_class("noc-code")
         self.schema = ipywidgets.Textarea(rows=14).add_class("noc-code")
         self.samples = ipywidgets.Textarea(rows=4).add_class("noc-code")
         self._editors = {
             "Name": self.name,
             "Description": self.description,
             "Input schema, as JSON": self.schema,
-            "Sample arguments, one JSON object on each line": self.samples,
+            "Sample arguments, one set per line": self.samples,
         }
         self._start = (
             definition.get("name", ""),
