@@ -12,8 +12,7 @@ from noclib.settings import Settings, load_settings
 
 DESCRIPTIONS = {
     "offline": (
-        "Backend: offline. The practice model answers: it is a rule-based program, not Claude, "
-        "and nothing is billed."
+        "Backend: offline. A rule-based practice model answers, not Claude, and nothing is billed."
     ),
     "claude": "Backend: claude. {model} answers, and every call is billed to your API key.",
     "local": "Backend: local. The server at NOC_BASE_URL answers, and your API key is not sent.",
