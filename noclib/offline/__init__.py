@@ -4,8 +4,17 @@ A request meets the `rules` first. Then a `script` or the `practice` model takes
 makes a message of it, and `wire` sends that back. `endpoint` joins these steps.
 """
 
+from noclib.offline.clients import IsolatedClient
 from noclib.offline.endpoint import Endpoint, Exchange, offline_client
 from noclib.offline.rules import Violation, first_violation
 from noclib.offline.script import ScriptError
 
-__all__ = ["Endpoint", "Exchange", "ScriptError", "Violation", "first_violation", "offline_client"]
+__all__ = [
+    "Endpoint",
+    "Exchange",
+    "IsolatedClient",
+    "ScriptError",
+    "Violation",
+    "first_violation",
+    "offline_client",
+]

@@ -13,10 +13,10 @@ SDK_MODEL_IDS = {name for part in get_args(anthropic.types.Model) for name in ge
 
 def find_model(model_id: str) -> Model | None:
     """The model's row, or None if the API has no such model."""
-    if model_id in MODELS:
-        return MODELS[model_id]
-    if model_id not in SDK_MODEL_IDS:
-        return None
+    return _row(model_id) if model_id in MODELS or model_id in SDK_MODEL_IDS else None
+
+
+def _row(model_id: str) -> Model:
     undated = re.sub(r"-\d{8}$", "", model_id)
     # A real model that the table leaves out gets the benefit of the doubt.
     return MODELS.get(undated) or Model(
@@ -33,9 +33,7 @@ def find_model(model_id: str) -> Model | None:
 
 def model_of(request: Json) -> Model:
     """The row for a request whose model is known to exist."""
-    model = find_model(request["model"])
-    assert model is not None
-    return model
+    return _row(request["model"])
 
 
 def thinks(request: Json) -> bool:

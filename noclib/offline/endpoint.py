@@ -1,24 +1,33 @@
 """The endpoint: takes an HTTP request, gives an HTTP response, and keeps a record."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import anthropic
 import httpx2
 
+from noclib.errors import NocError
 from noclib.offline import catalog, reply, tokens, wire
+from noclib.offline.clients import AsyncIsolatedClient, IsolatedClient
 from noclib.offline.conversation import Json
 from noclib.offline.rules import first_violation
-from noclib.offline.script import Draft, Script, ScriptedTurn, ask
+from noclib.offline.script import Draft, Script, ScriptedTurn, ScriptError, ask
 from noclib.offline.wire import Violation
+from noclib.settings import load_settings
 
 BASE_URL = "https://offline.invalid"
 DUMMY_KEY = "offline-dummy-key"
 BAD_KEY_WORDS = ("wrong", "invalid")
 EXCHANGES_KEPT = 200
+CLIENT_OPTIONS: Json = {
+    "api_key": DUMMY_KEY,
+    "webhook_key": DUMMY_KEY,
+    "base_url": BASE_URL,
+    "open_telemetry": False,
+}
+
+Vary = Callable[[Json, list[Json]], list[Json]]
 
 
 @dataclass(frozen=True)
@@ -35,37 +44,39 @@ class Endpoint:
     """Plays the scripted turns in order. With none, the practice model answers.
 
     `exchanges` holds the latest requests for a message, oldest first. A retry counts as one more.
+    `vary(request, blocks)` may rewrite each turn of the practice model, thinking included.
     """
 
-    def __init__(self, *turns: ScriptedTurn) -> None:
+    def __init__(self, *turns: ScriptedTurn, vary: Vary | None = None) -> None:
         self._script = Script(turns) if turns else None
+        self._vary = vary
         self.exchanges: list[Exchange] = []
 
     def client(self, **sdk_options: Any) -> anthropic.Anthropic:
         """A real SDK client whose requests come here. Options go to `anthropic.Anthropic`."""
-        transport = httpx2.MockTransport(self.handle)
-        options: Json = {
-            "api_key": DUMMY_KEY,
-            "webhook_key": DUMMY_KEY,
-            "base_url": BASE_URL,
-            "open_telemetry": False,
-            "http_client": httpx2.Client(transport=transport, trust_env=False),
-        }
-        # No option stops the SDK from reading this variable, which can hold a real key.
-        with _hidden("ANTHROPIC_CUSTOM_HEADERS"):
-            return anthropic.Anthropic(**options | sdk_options)
+        http = httpx2.Client(transport=self._transport(), trust_env=False)
+        return IsolatedClient(**CLIENT_OPTIONS | {"http_client": http} | sdk_options)
 
-    def handle(self, request: httpx2.Request) -> httpx2.Response:
+    def async_client(self, **sdk_options: Any) -> anthropic.AsyncAnthropic:
+        """The same as `client`, for `await`."""
+        http = httpx2.AsyncClient(transport=self._transport(), trust_env=False)
+        return AsyncIsolatedClient(**CLIENT_OPTIONS | {"http_client": http} | sdk_options)
+
+    def handle(self, request: httpx2.Request, *, in_process: bool = False) -> httpx2.Response:
+        """`in_process` also admits the model that the user has set for another backend."""
         route = (request.method, request.url.path)
         if route == ("POST", "/v1/messages"):
-            return self._create(request)
-        return wire.respond(request, _check_key(request) or _look_up(request))
+            return self._create(request, in_process)
+        return wire.respond(request, _check_key(request) or _look_up(request, in_process))
 
-    def _create(self, request: httpx2.Request) -> httpx2.Response:
+    def _transport(self) -> httpx2.MockTransport:
+        return httpx2.MockTransport(lambda request: self.handle(request, in_process=True))
+
+    def _create(self, request: httpx2.Request, in_process: bool) -> httpx2.Response:
         body = wire.read_body(request)
         if isinstance(body, Violation):
             return wire.respond(request, _check_key(request) or body)
-        outcome = _check_key(request) or first_violation(body) or self._answer(body)
+        outcome = _check_key(request) or _check_body(body, in_process) or self._answer(body)
         if isinstance(outcome, Violation):
             self.exchanges.append(Exchange(body, outcome.status, violation=outcome))
         else:
@@ -74,10 +85,19 @@ class Endpoint:
         return wire.respond(request, outcome, streaming=bool(body.get("stream")))
 
     def _answer(self, request: Json) -> Json | Violation:
-        turn = self._script.next_turn(request) if self._script else _practice_turn(request)
+        turn = self._script.next_turn(request) if self._script else self._practice_turn(request)
         if isinstance(turn, int):
             return Violation.of_status("scripted_error", turn)
         return reply.build_message(request, turn, "scripted" if self._script else "practice")
+
+    def _practice_turn(self, request: Json) -> Draft | int:
+        from noclib.offline.practice import respond  # a scripted client never needs it
+
+        thinking = [{"type": "thinking"}] if catalog.thinks(request) else []
+        turn, vary = ask(lambda request: [*thinking, *respond(request)], request), self._vary
+        if vary and isinstance(turn, Draft):
+            return ask(lambda request: vary(request, turn.content), request)
+        return turn
 
 
 def offline_client(*turns: ScriptedTurn, max_retries: int = 2) -> anthropic.Anthropic:
@@ -93,11 +113,17 @@ def offline_client(*turns: ScriptedTurn, max_retries: int = 2) -> anthropic.Anth
     return Endpoint(*turns).client(max_retries=max_retries)
 
 
-def _practice_turn(request: Json) -> Draft | int:
-    from noclib.offline.practice import respond  # a scripted client never needs it
-
-    thinking = [{"type": "thinking"}] if catalog.thinks(request) else []
-    return ask(lambda request: [*thinking, *respond(request)], request)
+def _check_body(body: Json, in_process: bool, *, counting: bool = False) -> Violation | None:
+    violation = first_violation(body, counting=counting)
+    if in_process and violation and violation.rule == "unknown_model":
+        try:
+            settings = load_settings()
+        except NocError as error:
+            raise ScriptError(str(error)) from None  # or the SDK would blame the connection
+        # Scripts and exercise checks stay offline, whichever model the lessons talk to.
+        if settings.backend != "offline" and settings.model == body["model"]:
+            return first_violation(body, counting=counting, any_model=True)
+    return violation
 
 
 def _check_key(request: httpx2.Request) -> Violation | None:
@@ -108,14 +134,14 @@ def _check_key(request: httpx2.Request) -> Violation | None:
     return None
 
 
-def _look_up(request: httpx2.Request) -> Json | Violation:
+def _look_up(request: httpx2.Request, in_process: bool) -> Json | Violation:
     """The routes that need no model to answer."""
     match request.method, request.url.path.split("/")[1:]:
         case "POST", ["v1", "messages", "count_tokens"]:
             body = wire.read_body(request)
             if isinstance(body, Violation):
                 return body
-            violation = first_violation(body, counting=True)
+            violation = _check_body(body, in_process, counting=True)
             return violation or {"input_tokens": tokens.input_tokens(body)}
         case "GET", ["v1", "models"]:
             return catalog.model_list()
@@ -124,13 +150,3 @@ def _look_up(request: httpx2.Request) -> Json | Violation:
                 return catalog.describe(model)
             return Violation("unknown_model", f"model: {model_id}", status=404)
     return Violation.of_status("unknown_path", 404)
-
-
-@contextmanager
-def _hidden(variable: str) -> Iterator[None]:
-    value = os.environ.pop(variable, None)
-    try:
-        yield
-    finally:
-        if value is not None:
-            os.environ[variable] = value

@@ -20,10 +20,13 @@ RULES = (
 NOT_FOR_COUNTING = {limits.max_tokens_range, limits.prompt_too_long, messages.prefill}
 
 
-def first_violation(request: Json, *, counting: bool = False) -> Violation | None:
+def first_violation(
+    request: Json, *, counting: bool = False, any_model: bool = False
+) -> Violation | None:
     """The error that the API would answer with, or None if it would accept the request.
 
     `request` is a JSON body: for `/v1/messages`, or with `counting` for its `count_tokens`.
+    With `any_model`, a model that the API does not have is no error.
     """
     if fault := fields.first_fault(request, counting=counting):
         return fault
@@ -33,4 +36,6 @@ def first_violation(request: Json, *, counting: bool = False) -> Violation | Non
         message = "The offline endpoint keeps no threads. Send the whole conversation."
         return Violation("thread", message, code="thread_unsupported_request")
     rules = [rule for rule in RULES if not (counting and rule in NOT_FOR_COUNTING)]
+    if any_model:
+        rules.remove(limits.unknown_model)
     return next((violation for rule in rules for violation in rule(request)), None)
