@@ -6,6 +6,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 import time
 from urllib.parse import urlsplit
 
@@ -50,6 +51,25 @@ def require_module():
 
 def missing(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def noc_serve():
+    """`noc_serve("--seed", "1")` gives the URL of a `noc serve`. Equal options share a server."""
+    servers, urls = [], {}
+
+    def serve(*options):
+        if options not in urls:
+            command = [sys.executable, "-m", "noclib", "serve", "--port", "0", *map(str, options)]
+            servers.append(subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8"))
+            urls[options] = servers[-1].stdout.readline().strip()
+        assert urls[options], "noc serve printed no address"
+        return urls[options]
+
+    yield serve
+    for server in servers:
+        server.terminate()
+        server.communicate(timeout=30)
 
 
 @pytest.fixture
