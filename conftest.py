@@ -73,6 +73,21 @@ def noc_serve():
 
 
 @pytest.fixture
+def claude_at(monkeypatch):
+    """`claude_at(url)` points the live backend at a loopback server, with a dummy key."""
+
+    def point(url):
+        assert urlsplit(url).hostname == "127.0.0.1"
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-dummy")
+        monkeypatch.setenv("NOC_BACKEND", "claude")
+        monkeypatch.setenv("NOC_BUDGET_USD", "1000")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    return point
+
+
+@pytest.fixture
 def noc_start(tmp_path_factory, monkeypatch):
     """`noc_start(noc, cwd)` runs `noc start` in the folder `cwd` until the test ends."""
     home = tmp_path_factory.mktemp("jupyter")

@@ -86,14 +86,16 @@ class _Call(httputil.HTTPMessageDelegate):
         try:
             url = httpx2.URL(BASE_URL).copy_with(raw_path=self.target.encode("ascii"))
         except (httpx2.InvalidURL, UnicodeError):
-            return self._refuse(Violation.of_status("unknown_path", 404))
+            self._refuse(Violation.of_status("unknown_path", 404))
+            return
         request = httpx2.Request(self.method, url, headers=headers, content=bytes(self.body))
         self.body.clear()
         try:
             response = self.endpoint.handle(request)
         except Exception as error:  # only its name is told, as its text could quote a header
             message = f"The offline endpoint failed with {type(error).__name__}."
-            return self._refuse(Violation("endpoint_fault", message, status=500))
+            self._refuse(Violation("endpoint_fault", message, status=500))
+            return
         self.endpoint.exchanges.clear()  # nobody reads them here, and each can be large
         self._send(response)
 

@@ -44,7 +44,7 @@ def test_the_sdk_gets_the_same_reply_as_in_process_whole_or_streamed(noc_serve):
     with anthropic.Anthropic(api_key="x", base_url=noc_serve(), http_client=http_client) as client:
         assert client.messages.create(**ASK).to_param() == expected
         with client.messages.stream(**ASK) as stream:
-            assert "".join(stream.text_stream) == expected["content"][-1]["text"]
+            assert "".join(stream.text_stream) == expected["content"][-1].text
 
 
 def test_one_connection_carries_many_requests_and_errors(connection):
