@@ -19,7 +19,7 @@ class Settings:
     backend: str = "offline"
     model: str = DEFAULT_MODEL
     base_url: str | None = None
-    budget_usd: float | None = None
+    budget_usd: float = 1.0
     lang: str = "en"
     api_key: str | None = field(default=None, repr=False)
 
@@ -33,16 +33,27 @@ class Entry(NamedTuple):
 def load_settings() -> Settings:
     """Read the settings afresh, so that a change to `.env` needs no kernel restart."""
     values: dict[str, Any] = {}
-    for name, text, place in _entries():
+    for name, text, place in _winning_entries():
         attribute, parse = VARIABLES[name]
-        if not text.strip() or attribute in values:
-            continue
         try:
             values[attribute] = parse(text.strip())
         except ValueError as error:
             # The value stays out of the message: it may be a key, pasted on the wrong line.
             raise NocError(f"{name} in {place} is not valid: {error}.") from None
     return Settings(**values)
+
+
+def setting_places() -> dict[str, str]:
+    """Where each variable that is set came from: the environment, or a file's path."""
+    return {entry.name: entry.place for entry in _winning_entries()}
+
+
+def _winning_entries() -> list[Entry]:
+    first: dict[str, Entry] = {}
+    for entry in _entries():
+        if entry.text.strip():
+            first.setdefault(entry.name, entry)
+    return list(first.values())
 
 
 def _entries() -> Iterator[Entry]:
@@ -92,6 +103,8 @@ def _one_of(*choices: str) -> Callable[[str], str]:
 
 
 def _model(text: str) -> str:
+    if "sk-ant-" in text:  # the model's name is printed, and sent to a local server
+        raise ValueError("use a model's name, and put the key in ANTHROPIC_API_KEY")
     # Claude's ids are in lower case. A local server's names must stay as they were typed.
     return text.lower() if text.lower().startswith("claude-") else text
 

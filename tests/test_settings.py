@@ -25,8 +25,8 @@ def write(path, text):
 
 def test_the_tests_see_none_of_the_users_settings():
     names = [name for name in os.environ if name.startswith(("ANTHROPIC_", "NOC_"))]
-    assert names == ["NOC_ENV_FILE"]
-    assert load_settings() == Settings("offline", DEFAULT_MODEL, None, None, "en", None)
+    assert sorted(names) == ["NOC_ENV_FILE", "NOC_PROGRESS"]
+    assert load_settings() == Settings("offline", DEFAULT_MODEL, None, 1, "en", None)
 
 
 def test_a_file_saved_by_notepad_is_read_in_any_case(env_file):
@@ -85,6 +85,7 @@ def test_settings_are_frozen_and_hide_the_key():
     ("name", "value", "advice"),
     [
         ("NOC_BACKEND", "dummy-secret", "offline, claude, local"),
+        ("NOC_MODEL", "sk-ant-dummy", "put the key in ANTHROPIC_API_KEY"),
         ("NOC_LANG", "french", "en, vi"),
         ("NOC_BUDGET_USD", "$5", "US dollars"),
         ("NOC_BUDGET_USD", "-1.25", "US dollars"),

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 
 import anthropic
+import httpx2
 
 from noclib.agent import Agent, Run
 from noclib.calls import Call
@@ -103,11 +104,22 @@ def _report(run: Run, calls: list[Call], usage: Usage) -> dict[str, object]:
 def _why_no_answer(run: Run) -> str:
     if run.status != "failed":
         return WHY_NO_ANSWER[run.status]
+    return explain_failure(run.error)
+
+
+def explain_failure(error: BaseException | None) -> str:
+    """Why a request failed, in one line, and what to check."""
+    if isinstance(error, NocError):
+        return one_line(str(error))
     advice = ""
-    if isinstance(run.error, anthropic.AuthenticationError):
+    if isinstance(error, anthropic.AuthenticationError):
         advice = " Check ANTHROPIC_API_KEY."
-    elif isinstance(run.error, anthropic.NotFoundError):
+    elif isinstance(error, anthropic.NotFoundError) and "NOC_MODEL" not in str(error):
         advice = " Check NOC_MODEL."
-    elif isinstance(run.error, anthropic.APIConnectionError):
-        advice = f" Check that {run.error.request.url.host} is up and that you can reach it."
-    return one_line(f"The request failed: {run.error}")[:1000] + advice
+    elif isinstance(error, anthropic.APIConnectionError):
+        advice = f" Check that {error.request.url.host} is up and that you can reach it."
+        if isinstance(error.__cause__, httpx2.ProxyError):
+            advice = " The proxy refused. Check HTTPS_PROXY."
+        elif "certificate" in str(error.__cause__).lower():
+            advice = " The certificate is not trusted. Set SSL_CERT_FILE to your company's CA file."
+    return one_line(f"The request failed: {error}")[:1000] + advice

@@ -20,6 +20,9 @@ ENV_TEMPLATE = f"""\
 #NOC_BACKEND=claude
 #ANTHROPIC_API_KEY=
 
+# Calls to Claude stop once a kernel has spent this many US dollars. A change counts at once.
+#NOC_BUDGET_USD=1
+
 # To use another model:
 #NOC_MODEL={DEFAULT_MODEL}
 
