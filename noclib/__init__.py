@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from noclib.course.checker import check, hint, ready, solution
     from noclib.course.progress import progress
     from noclib.course.quizzes import quiz
+    from noclib.course.recordings import replay
     from noclib.display.approval import approval_panel
     from noclib.display.ask_box import ask_box
     from noclib.display.break_it import break_it
@@ -39,6 +40,7 @@ _MODULES = {
     "course.checker": "check hint ready solution",
     "course.progress": "progress",
     "course.quizzes": "quiz",
+    "course.recordings": "replay",
     "display.approval": "approval_panel",
     "display.ask_box": "ask_box",
     "display.break_it": "break_it",
@@ -86,6 +88,7 @@ __all__ = [
     "read_tools",
     "ready",
     "record",
+    "replay",
     "schema_workbench",
     "solution",
     "tool",

@@ -1,7 +1,6 @@
 """`connect()`: always the real SDK client. `NOC_BACKEND` decides what answers it."""
 
 import logging
-import os
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
@@ -12,7 +11,7 @@ import httpx2
 from noclib import billing
 from noclib.errors import NocError
 from noclib.models import MODELS
-from noclib.offline import offline_client
+from noclib.offline import IsolatedClient, offline_client
 from noclib.settings import Settings, load_settings
 
 # A small model on a CPU can take many minutes over one reply.
@@ -103,26 +102,13 @@ def _local_client(settings: Settings) -> anthropic.Anthropic:
             "NOC_BACKEND is local, but NOC_BASE_URL is not set. Set it to the address of your "
             "server, such as http://127.0.0.1:8080."
         )
-    return LocalClient(
+    return IsolatedClient(
         api_key="local",
         base_url=settings.base_url,
         http_client=httpx2.Client(trust_env=False),  # no proxy on the way to your own server
         timeout=LOCAL_TIMEOUT,
         open_telemetry=False,
     )
-
-
-class LocalClient(anthropic.Anthropic):
-    """A client without the user's custom headers, which can hold a credential for Anthropic."""
-
-    def __init__(self, **options: Any) -> None:
-        # No argument turns this variable off, and `with_options()` comes through here again.
-        headers = os.environ.pop("ANTHROPIC_CUSTOM_HEADERS", None)
-        try:
-            super().__init__(**options)
-        finally:
-            if headers is not None:
-                os.environ["ANTHROPIC_CUSTOM_HEADERS"] = headers
 
 
 class Keys(logging.Filter):

@@ -31,6 +31,7 @@ class Model:
     thinks_by_default: bool = True
     thinking_off: Literal["disabled", "between_tools"] | None = None
     binds_thinking: bool = True  # a thinking block is valid only after the prompt that led to it
+    effort: Literal["medium", "high"] | None = "medium"  # the default; None if it takes none
     long_prompt: tuple[int, float] | None = None  # past this many tokens, prices are multiplied
 
 
@@ -40,7 +41,7 @@ MODELS = {
     for model in (
         Model("claude-sonnet-5-6", 2, 10),
         Model("claude-opus-5-6", 4, 20),
-        Model("claude-sonnet-5-5", 2, 10, thinking_off="between_tools"),
+        Model("claude-sonnet-5-5", 2, 10, thinking_off="between_tools", effort="high"),
         Model("claude-opus-5-5", 4, 20),
         Model(
             "claude-haiku-5-5",
@@ -57,6 +58,7 @@ MODELS = {
             10,
             cache_read=0.1,
             cache_minimum=1024,
+            effort="high",
             forced_tool_choice=True,
             thinking_off="disabled",
             binds_thinking=False,
@@ -67,6 +69,7 @@ MODELS = {
             5,
             cache_read=0.1,
             cache_minimum=4096,
+            effort=None,
             context=200_000,
             max_output=64_000,
             forced_tool_choice=True,

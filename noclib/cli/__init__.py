@@ -5,10 +5,13 @@ from typing import Any
 import click
 
 from noclib.cli.ask import ask
+from noclib.cli.doctor import doctor
 from noclib.cli.inventory import inventory
 from noclib.cli.progress import progress
+from noclib.cli.serve import serve
 from noclib.cli.start import start
 from noclib.cli.terminal import one_line, use_utf8
+from noclib.cli.verify import verify
 from noclib.errors import NocError
 
 
@@ -24,7 +27,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[start, ask, inventory, progress],
+    commands=[start, ask, inventory, progress, doctor, serve, verify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="noclib")

@@ -20,7 +20,10 @@ RGB: dict[Tone, str] = {
 }
 # Control characters, and the marks that reverse the direction of text.
 _HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_PRE = "margin:0;padding:0;background:transparent;white-space:pre-wrap;overflow-wrap:anywhere"
+_PRE = (
+    "margin:0;padding:0;background:transparent;"
+    "white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere"
+)
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,11 +1,12 @@
 """A few questions, with a reason for every option."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import ipywidgets
 
-from noclib.display.markup import View, box, escape, fold, prose
+from noclib.display.markup import View, box, escape, fold, prose, small
 from noclib.display.widget import Panel, html
 
 
@@ -27,15 +28,15 @@ class Quiz(Panel):
         self.show(*(self._ask(number, each) for number, each in enumerate(questions, 1)))
 
     def _ask(self, number: int, question: Question) -> ipywidgets.VBox:
-        choices = [(option.text, option) for option in question.options]
-        radio = ipywidgets.RadioButtons(options=choices, value=None, layout={"width": "auto"})
         feedback = html()
 
-        def explain() -> None:
-            feedback.value = _reason(radio.value)
+        def explain(option: Option) -> None:
+            feedback.value = small(escape(option.text)) + _reason(option)
 
-        radio.observe(self.guarded(explain), "value")
-        return ipywidgets.VBox([html(_heading(number, question)), radio, feedback])
+        # Buttons, because JupyterLab keeps the arrow keys that radio buttons would need.
+        buttons = [self.button(each.text, partial(explain, each)) for each in question.options]
+        options = ipywidgets.VBox(buttons, layout={"align_items": "flex-start"})
+        return ipywidgets.VBox([html(_heading(number, question)), options, feedback])
 
     def twin(self) -> View:
         lines, markup = [], ""
@@ -52,6 +53,5 @@ def _heading(number: int, question: Question) -> str:
 
 
 def _reason(option: Option) -> str:
-    if option.right:
-        return box("green", f"<b>✓ Right.</b> {prose(option.reason)}")
-    return box("amber", f"<b>✗ Not this one.</b> {prose(option.reason)}")
+    verdict = "✓ Right." if option.right else "✗ Not this one."
+    return box("green" if option.right else "amber", f"<b>{verdict}</b> {prose(option.reason)}")

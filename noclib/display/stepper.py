@@ -133,7 +133,7 @@ class Stepper(Panel):
     def _fuse(self, step: Step) -> View:
         used, limit, question = step.used, self.limit, step.question
         if limit is None:
-            text = f"Fuse: request {used} for question {question}. Pass max_turns to see the limit."
+            text = f"Request {used} for question {question}."
         elif used > limit:
             text = f"Fuse: request {used} for question {question}, past the limit of {limit}."
         else:

@@ -15,6 +15,7 @@ YOU, MODEL, TOOLS = range(3)
 LANE_TONES: tuple[Tone, ...] = ("blue", "violet", "green")
 # Who made a reply shows in the ids that it gave out.
 SPEAKERS = {"_practice_": "Practice model", "_scripted_": "Scripted model", "_01": "Claude"}
+RECORDED = "msg_recorded_"  # followed by the name of the model that was recorded
 ENDINGS = {
     "needs_approval": "Paused: a write waits for approval.",
     "turn_limit": "Stopped: the fuse blew before an answer came.",
@@ -106,6 +107,8 @@ def scrolling(inner: str) -> str:
 
 def speaker(ids: Sequence[str]) -> str:
     """Name what answered. It is never called Claude unless the ids are the real API's."""
+    if ids and ids[0].startswith(RECORDED):
+        return f"{ids[0].removeprefix(RECORDED)} (recording)"
     for sign, name in SPEAKERS.items():
         if any(each.startswith((f"msg{sign}", f"toolu{sign}")) for each in ids):
             return name

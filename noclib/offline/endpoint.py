@@ -8,7 +8,8 @@ import anthropic
 import httpx2
 
 from noclib.errors import NocError
-from noclib.offline import catalog, reply, tokens, wire
+from noclib.offline import catalog, reply, stream, tokens, wire
+from noclib.offline.cache import Cache
 from noclib.offline.clients import AsyncIsolatedClient, IsolatedClient
 from noclib.offline.conversation import Json
 from noclib.offline.rules import first_violation
@@ -50,6 +51,7 @@ class Endpoint:
     def __init__(self, *turns: ScriptedTurn, vary: Vary | None = None) -> None:
         self._script = Script(turns) if turns else None
         self._vary = vary
+        self._cache = Cache()
         self.exchanges: list[Exchange] = []
 
     def client(self, **sdk_options: Any) -> anthropic.Anthropic:
@@ -76,21 +78,26 @@ class Endpoint:
         body = wire.read_body(request)
         if isinstance(body, Violation):
             return wire.respond(request, _check_key(request) or body)
-        outcome = _check_key(request) or _check_body(body, in_process) or self._answer(body)
-        if isinstance(outcome, Violation):
-            self.exchanges.append(Exchange(body, outcome.status, violation=outcome))
-        else:
-            self.exchanges.append(Exchange(body, 200, reply=outcome))
+        turn = _check_key(request) or _check_body(body, in_process) or self._next_turn(body)
+        if isinstance(turn, Violation):
+            self._record(Exchange(body, turn.status, violation=turn))
+            return wire.respond(request, turn)
+        if turn.stream_fault and not body.get("stream"):
+            raise ScriptError('A "stream_fault" needs a stream. Use client.messages.stream().')
+        message = reply.build_message(body, turn, "scripted" if self._script else "practice")
+        message["usage"] = self._cache.account(body) | message["usage"]
+        self._record(Exchange(body, 200, reply=message))
+        sent = stream.encode(message, turn) if body.get("stream") else message
+        return wire.respond(request, sent)
+
+    def _record(self, exchange: Exchange) -> None:
+        self.exchanges.append(exchange)
         del self.exchanges[:-EXCHANGES_KEPT]
-        return wire.respond(request, outcome, streaming=bool(body.get("stream")))
 
-    def _answer(self, request: Json) -> Json | Violation:
-        turn = self._script.next_turn(request) if self._script else self._practice_turn(request)
-        if isinstance(turn, int):
-            return Violation.of_status("scripted_error", turn)
-        return reply.build_message(request, turn, "scripted" if self._script else "practice")
+    def _next_turn(self, request: Json) -> Draft | Violation:
+        return self._script.next_turn(request) if self._script else self._practice_turn(request)
 
-    def _practice_turn(self, request: Json) -> Draft | int:
+    def _practice_turn(self, request: Json) -> Draft | Violation:
         from noclib.offline.practice import respond  # a scripted client never needs it
 
         thinking = [{"type": "thinking"}] if catalog.thinks(request) else []

@@ -9,6 +9,9 @@
 | `[...]`                                  | several of the above in one turn                   |
 | `{"content": ..., "stop_reason": ...}`   | any stop reason; `"stop_details"` and              |
 |                                          | `"stop_sequence"` are optional                     |
+| `{"content": ..., "stream_fault": ...}`  | a stream that breaks inside its last block:        |
+|                                          | `"ends_early"`, or `"error"` for an error event    |
+| `{"error": "spend_cap"}`                 | the spend cap's 429, from then on                  |
 | `529`                                    | that HTTP error                                    |
 | `function(request)`                      | whichever of these it returns                      |
 """
@@ -23,12 +26,13 @@ import anthropic
 
 from noclib.errors import NocError
 from noclib.offline.conversation import Json
-from noclib.offline.wire import ERRORS
+from noclib.offline.wire import ERRORS, SPEND_CAP, Violation
 
 ScriptedTurn = str | int | Json | Sequence[str | Json] | Callable[[Json], Any]
 
 CALL_KEYS = {"name", "input", "id"}
-TURN_KEYS = {"content", "stop_reason", "stop_details", "stop_sequence"}
+TURN_KEYS = {"content", "stop_reason", "stop_details", "stop_sequence", "stream_fault"}
+STREAM_FAULTS = ("ends_early", "error")
 # What the endpoint itself reads in a block, and so must be there.
 BLOCK_FIELDS: dict[str, dict[str, type]] = {
     "text": {"text": str},
@@ -51,6 +55,7 @@ class Draft:
 
     content: list[Json]
     stop: Json = field(default_factory=dict)  # the stop fields that the script sets
+    stream_fault: str | None = None
 
 
 class Script:
@@ -60,19 +65,19 @@ class Script:
         self._length = len(turns)
         self._left = deque(turn if callable(turn) else parse_turn(turn) for turn in turns)
 
-    def next_turn(self, request: Json) -> Draft | int:
+    def next_turn(self, request: Json) -> Draft | Violation:
         if not self._left:
             raise ScriptError(
                 f"The script has run out: it had {self._length} turn(s), and one more was asked "
                 "for. Add a turn, end the script with a function, or make a new client."
             )
         turn = self._left[0]
-        if len(self._left) > 1 or not callable(turn):
+        if turn is not SPEND_CAP and (len(self._left) > 1 or not callable(turn)):
             self._left.popleft()
         return ask(turn, request) if callable(turn) else turn
 
 
-def ask(function: Callable[[Json], Any], request: Json) -> Draft | int:
+def ask(function: Callable[[Json], Any], request: Json) -> Draft | Violation:
     """The turn that a function gives for this request."""
     try:
         turn = function(request)
@@ -83,11 +88,13 @@ def ask(function: Callable[[Json], Any], request: Json) -> Draft | int:
     return ask(turn, request) if callable(turn) else parse_turn(turn)
 
 
-def parse_turn(turn: object) -> Draft | int:
+def parse_turn(turn: object) -> Draft | Violation:
     if isinstance(turn, int) and not isinstance(turn, bool):
         if turn not in ERRORS:
             raise _malformed(turn, f"Use one of the API's error statuses: {sorted(ERRORS)}.")
-        return turn
+        return Violation.of_status("scripted_error", turn)
+    if turn == {"error": "spend_cap"}:
+        return SPEND_CAP
     try:
         data = json.loads(json.dumps(turn, allow_nan=False))  # also a copy that is ours to keep
     except (TypeError, ValueError) as error:
@@ -97,7 +104,9 @@ def parse_turn(turn: object) -> Draft | int:
             raise _malformed(turn, f"A whole turn takes only the keys {sorted(TURN_KEYS)}.")
         if not isinstance(data.get("stop_reason"), str | None):
             raise _malformed(turn, 'Make "stop_reason" a string or None.')
-        return Draft(_parse_content(data.pop("content", [])), stop=data)
+        if (fault := data.pop("stream_fault", None)) not in (None, *STREAM_FAULTS):
+            raise _malformed(turn, f'Make "stream_fault" one of {STREAM_FAULTS}.')
+        return Draft(_parse_content(data.pop("content", [])), stop=data, stream_fault=fault)
     return Draft(_parse_content(data))
 
 

@@ -57,7 +57,7 @@ def with_prefixes(request: Json) -> Iterator[tuple[Placed, str]]:
     # A deferred tool is not in the prompt until it is loaded, so one can be added at any time.
     tools = [tool for tool in request.get("tools") or [] if not tool.get("defer_loading")]
     prefix = hashlib.sha256()
-    since: list[object] = [_essence(tools), _essence(as_blocks(request.get("system")))]
+    since: list[object] = [essence(tools), essence(as_blocks(request.get("system")))]
     for placed in blocks(request):
         if placed.block["type"] == "thinking":
             # Fold one block at a time, so that a dropped thinking block leaves no trace.
@@ -66,16 +66,16 @@ def with_prefixes(request: Json) -> Iterator[tuple[Placed, str]]:
             since.clear()
             yield placed, prefix.hexdigest()[:6]
         elif placed.block["type"] != "redacted_thinking":
-            since.append([placed.role, _essence([placed.block])])
+            since.append([placed.role, essence([placed.block])])
 
 
-def _essence(items: list[Json]) -> list[Json]:
+def essence(items: list[Json]) -> list[Json]:
     """Blocks or tools without what may differ between two copies of the same one."""
     kept = []
     for item in items:
         fields = {k: v for k, v in item.items() if v is not None and k not in UNBOUND_KEYS}
         if item.get("type") == "tool_result":
-            fields["content"] = _essence(as_blocks(item.get("content")))
+            fields["content"] = essence(as_blocks(item.get("content")))
             fields["is_error"] = bool(item.get("is_error"))
         kept.append(fields)
     return kept

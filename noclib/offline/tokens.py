@@ -42,13 +42,10 @@ def output_tokens(block: Json) -> int:
 
 
 def usage(request: Json, content: list[Json], *, cut_short: bool) -> Json:
+    """All but the input fields, which depend on the cache."""
     spent = int(request["max_tokens"]) if cut_short else sum(map(output_tokens, content))
     thinking = sum(output_tokens(block) for block in content if block["type"] == "thinking")
     return {
-        "input_tokens": input_tokens(request),
-        "cache_creation_input_tokens": 0,
-        "cache_read_input_tokens": 0,
-        "cache_creation": {"ephemeral_5m_input_tokens": 0, "ephemeral_1h_input_tokens": 0},
         "output_tokens": spent,
         "output_tokens_details": {"thinking_tokens": min(thinking, spent)},
         "service_tier": "standard",

@@ -7,7 +7,6 @@ from typing import NoReturn
 
 import httpx2
 
-from noclib.offline import stream
 from noclib.offline.conversation import Json
 
 MAX_BODY_BYTES = 128 * 2**20
@@ -48,6 +47,14 @@ class Violation:
         return cls(rule, ERRORS[status][1], status=status)
 
 
+SPEND_CAP = Violation(
+    "spend_cap",
+    "You have reached your API usage limits.",
+    status=429,
+    code="enforced_spend_limit_reached",
+)
+
+
 def read_body(request: httpx2.Request) -> Json | Violation:
     def refuse(constant: str) -> NoReturn:
         raise ValueError(f"{constant} is not a JSON value")
@@ -63,21 +70,20 @@ def read_body(request: httpx2.Request) -> Json | Violation:
     return body
 
 
-def respond(
-    request: httpx2.Request, outcome: Json | Violation, *, streaming: bool = False
-) -> httpx2.Response:
+def respond(request: httpx2.Request, outcome: Json | str | Violation) -> httpx2.Response:
+    """The response for a JSON body, the text of a stream, or an error."""
     request_id = f"req_offline_{hashlib.sha256(request.read()).hexdigest()[:6]}"
     headers = {"request-id": request_id, "content-type": "application/json"}
     if not isinstance(outcome, Violation):
-        if streaming:
+        if isinstance(outcome, str):
             headers["content-type"] = "text/event-stream"
-            return httpx2.Response(200, headers=headers, content=stream.encode(outcome))
+            return httpx2.Response(200, headers=headers, content=outcome)
         return httpx2.Response(200, headers=headers, content=json.dumps(outcome))
 
     error: Json = {"type": outcome.type, "message": outcome.message}
     if outcome.code:
         error["details"] = {"error_code": outcome.code}
-    if outcome.status >= 429:
+    if outcome.status >= 429 and outcome is not SPEND_CAP:
         # The SDK prefers the second header, so its own retries run without the wait.
         headers |= {"retry-after": "1", "retry-after-ms": "1"}
     body = {"type": "error", "error": error, "request_id": request_id}

@@ -26,9 +26,10 @@ def test_a_learners_whole_path(jupyter, expect):
 
 def test_a_quiz_by_mouse_and_by_keyboard(jupyter, expect):
     quiz = jupyter.scratch('import noclib\nnoclib.quiz("00")').output("quiz")
-    quiz.get_by_label("Anthropic's servers have pinged").check()
+    quiz.get_by_role("button", name="Anthropic's servers have pinged").click()
     expect(quiz).to_contain_text("Not this one. They cannot reach your network")
-    jupyter.page.keyboard.press("ArrowDown")
+    jupyter.page.keyboard.press("Tab")
+    jupyter.page.keyboard.press("Space")
     expect(quiz).to_contain_text("Right. A call is only a proposal")
 
 
@@ -36,7 +37,7 @@ def test_every_lesson_runs_with_live_widgets_and_saves_no_widget_state(jupyter, 
     for lesson in lessons():
         jupyter.open(lesson.name).run_all()
         notebook = jupyter.page.locator(".jp-Notebook:visible")
-        expect(jupyter.output("noclib.quiz(").get_by_role("radio").first).to_be_attached()
+        expect(jupyter.output("noclib.quiz(").get_by_role("button").first).to_be_attached()
         expect(notebook.locator("[data-mime-type='application/vnd.jupyter.error']")).to_have_count(
             0
         )

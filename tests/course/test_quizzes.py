@@ -26,11 +26,11 @@ def test_the_right_answer_cannot_be_guessed_from_its_length_or_its_place():
 
 
 def test_each_option_shows_its_own_reason():
-    _, radio, feedback = noclib.quiz("00").children[0].children
+    _, options, feedback = noclib.quiz("00").children[0].children
     assert feedback.value == ""
     shown = []
-    for index in range(3):
-        radio.index = index
+    for button in options.children:
+        button.click()
         shown.append(feedback.value)
     assert len(set(shown)) == 3
     assert ["✓" in each for each in shown] == [o.right for o in QUIZZES["00"][0].options]

@@ -11,6 +11,7 @@ It sees the request and nothing else, and it is no evidence of how Claude behave
     arguments     what goes in each field
     planning      which calls come next
     wording       a result, in words (with `phrases`, and `findings` for a survey)
+    structured    a schema, filled from a text (with `extraction` and `patterns`)
     model         `respond`, which puts these together
 """
 

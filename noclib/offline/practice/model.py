@@ -1,6 +1,10 @@
 """One reply: the calls that the question still needs, or else the answer."""
 
+import json
+import re
 from typing import Any
+
+from noclib.offline.conversation import Json, as_blocks
 
 from .choosing import evidence
 from .context import Task, read_tasks
@@ -9,9 +13,16 @@ from .findings import faults, matches
 from .phrases import Voice
 from .planning import MOST_CALLS, Planner, Progress, forced_call, signature
 from .question import Clause
+from .structured import fill
 from .toolbox import Tool, read_tools
 from .wording import describe
 from .words import fold, is_vietnamese, meanings_of, tidy
+
+# A tool with such a name only gives a text its shape.
+RECORDS = re.compile(r"(?i)(record|extract|parse|classify)(?![a-z])")
+FEWEST_RECORD_FIELDS = 3
+ATTACHMENTS = {"image", "document", "search_result", "container_upload"}
+UNUSED_FIELDS = ("mcp_servers", "container", "context_management", "compaction", "fallbacks")
 
 
 def respond(request: dict[str, Any]) -> list[str | dict[str, Any]]:
@@ -25,11 +36,60 @@ def respond(request: dict[str, Any]) -> list[str | dict[str, Any]]:
     tasks = read_tasks(turns, tools) or [Task(Clause(tidy(turns[-1].question)), None)]
     steps = _advance(tasks, Planner(tools, turns))
     calls = list({signature(c["name"], c["input"]): c for s in steps for c in s.pending}.values())
+    planned = list(calls)
     if mode in ("any", "tool"):
         calls = _force(calls, tasks, tools, choice.get("name"))
+    calls = _fit_schemas(calls, planned, request, turns[-1], tools)
     if calls and mode != "none":
         return [*calls[: 1 if choice.get("disable_parallel_tool_use") else None]]
-    return [_answer(steps, turns, tools if mode != "none" else [], voice)]
+    if wanted := (request.get("output_config") or {}).get("format"):
+        return [json.dumps(fill(wanted["schema"], _source(turns[-1])), ensure_ascii=False)]
+    answer = _answer(steps, turns, tools if mode != "none" else [], voice)
+    if unused := _unused(request):
+        answer += "\n" + voice.say("unused", parts=voice.join(unused))
+    return [answer]
+
+
+def _source(turn: Turn) -> str:
+    return "\n".join([*(call.text for call in turn.calls if not call.error), turn.question])
+
+
+def _fit_schemas(
+    calls: list[Json], planned: list[Json], request: Json, turn: Turn, tools: list[Tool]
+) -> list[dict[str, Any]]:
+    """Fill a record from the text, and make each strict or forced call match its schema."""
+    defined = {d["name"]: d for d in request.get("tools") or [] if "input_schema" in d}
+    forced = (request.get("tool_choice") or {}).get("type") in ("any", "tool")
+    ready = any(call in planned for call in calls)  # the question itself asked for the call
+    records = [
+        tool.name
+        for tool in tools
+        if (RECORDS.match(tool.name) and (forced or defined[tool.name].get("strict")))
+        or (forced and not ready and len(tool.required) >= FEWEST_RECORD_FIELDS)
+    ]
+    if not calls and not turn.calls:
+        calls = [{"name": name, "input": {}} for name in records[:1]]
+    fitted = []
+    for call in calls:
+        name, definition = call["name"], defined.get(call["name"])
+        if definition and (forced or definition.get("strict")):
+            given = None if name in records else call["input"]
+            call = {"name": name, "input": fill(definition["input_schema"], _source(turn), given)}
+        if call not in fitted:
+            fitted.append(call)
+    return fitted
+
+
+def _unused(request: dict[str, Any]) -> list[str]:
+    """What the request holds that a real model or server would act on."""
+    blocks = [b for m in request.get("messages") or [] for b in as_blocks(m.get("content"))]
+    results = [block for block in blocks if block.get("type") == "tool_result"]
+    blocks += [inner for block in results for inner in as_blocks(block.get("content"))]
+    built_in = [tool for tool in request.get("tools") or [] if "input_schema" not in tool]
+    parts = [tool.get("name") or tool["type"] for tool in built_in]
+    parts += [block["type"] for block in blocks if block.get("type") in ATTACHMENTS]
+    parts += [name for name in UNUSED_FIELDS if request.get(name)]
+    return list(dict.fromkeys(parts))
 
 
 def _speaks_vietnamese(turns: list[Turn]) -> bool:

@@ -35,6 +35,10 @@ PHRASES = {
         "I do not make a change that depends on an “if”: ask for it directly",
         "tôi không thực hiện thay đổi kèm điều kiện “nếu”: hãy yêu cầu trực tiếp",
     ),
+    "unused": (
+        "The practice model cannot act on these parts of the request: {parts}.",
+        "Mô hình thực hành không xử lý được các phần sau của yêu cầu: {parts}.",
+    ),
     # Failures
     "failed": ("The call to {tool} failed: {error}", "Lệnh gọi {tool} bị lỗi: {error}"),
     "denied": (

@@ -41,6 +41,11 @@ def thinking_type(request: Json) -> Iterator[Violation]:
     yield Violation("thinking_type", message)
 
 
+def no_effort(request: Json) -> Iterator[Violation]:
+    if (request.get("output_config") or {}).get("effort") and not model_of(request).effort:
+        yield Violation("no_effort", "This model does not support the effort parameter.")
+
+
 def modified_thinking(request: Json) -> Iterator[Violation]:
     """The latest turn keeps all of its thinking, unedited and in order, or none of it."""
     latest = [turn for turn in turns(request) if turn.role == "assistant"][-1:]
@@ -86,4 +91,4 @@ def _at(placed: Placed, rule: str, problem: str) -> Violation:
     return Violation(rule, f"{placed.path}: {problem}", placed.message)
 
 
-RULES = (thinking_type, modified_thinking, bad_signature, changed_prefix)
+RULES = (thinking_type, no_effort, modified_thinking, bad_signature, changed_prefix)

@@ -1,0 +1,69 @@
+"""Real failures of small language models, played again through the real loop."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from noclib.agent import Agent, Run
+from noclib.display.transcript import RECORDED
+from noclib.errors import NocError
+from noclib.network import SimulatedNetwork, load_inventory
+from noclib.network.protocol import Result
+from noclib.offline import IsolatedClient, ScriptError
+from noclib.paths import course_folder
+from noclib.tools import Tool, tool
+
+RECORDINGS = Path(__file__).with_suffix(".json")
+
+
+def replay(name: str) -> Run:
+    """Play a small model's recorded replies through `Agent`, offline. The tools really run.
+
+    Args:
+        name: "endless_calls", "cut_off_call" or "no_call".
+    """
+    recordings = json.loads(RECORDINGS.read_text(encoding="utf-8"))
+    if not isinstance(name, str) or name not in recordings:
+        raise NocError(f"No recording is named {name!r}. Use one of: {', '.join(recordings)}.")
+    recording = recordings[name]
+    agent = Agent(_player(recording), small_tools(), **recording["agent"])
+    return agent.run(recording["question"])
+
+
+def small_tools() -> list[Tool]:
+    """`get_device` and `ping` on the simulator, in few words: a small model reads slowly."""
+    # Not the learner's inventory, which may have changed since the models saw it.
+    network = SimulatedNetwork(load_inventory(course_folder() / "inventory.yaml"))
+
+    @tool
+    def get_device(name: str) -> Result:
+        """Look up a device by name. Returns its IP address, role and OS."""
+        device = network.inventory[name]
+        return {"name": device.name, "ip": device.mgmt, "role": device.role, "os": device.os}
+
+    @tool
+    def ping(target: str) -> Result:
+        """Ping an IP address."""
+        return network.ping(target)
+
+    return [get_device, ping]
+
+
+def _player(recording: dict[str, Any]) -> IsolatedClient:
+    replies = iter(recording["replies"])
+
+    def play(request: httpx2.Request) -> httpx2.Response:
+        reply = next(replies, None)
+        if reply is None:
+            raise ScriptError("The recording ends here. To go on, ask a model with a new Agent.")
+        # Only the message's id is changed: it tells a transcript who spoke.
+        return httpx2.Response(200, json=reply | {"id": RECORDED + recording["agent"]["model"]})
+
+    return IsolatedClient(
+        api_key="recording",
+        base_url="https://recording.invalid",
+        http_client=httpx2.Client(transport=httpx2.MockTransport(play), trust_env=False),
+        open_telemetry=False,
+    )
