@@ -1,0 +1,136 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from noclib.masking import MASK, TRIGGERS, mask, mask_data
+
+CAPTURES = Path(__file__).parents[2] / "shared" / "lab" / "captures" / "healthy"
+
+# What stands between « and » must be hidden, and nothing else may change.
+FORMS = """\
+enable secret 5 «$1$abcd$0123456789»
+enable password level 7 «two words»
+enable password «7»
+username ops privilege 15 secret 9 «$9$abc$def»
+username ops password 0 «it's mine»
+username ops password 5 «abc» role network-admin
+ password «encrypted»
+ password 7 «0822455D0A16»
+password «cisco»
+ secret 10 «$6$salt$hash»
+ neighbor 10.0.0.1 password «lab-key»
+ ip ospf message-digest-key 1 md5 7 «0822455D»
+ ip ospf authentication-key «cisco»
+ isis password md5 «cisco»
+ lsp-password hmac-md5 encrypted «0822455D»
+ ip rip authentication string «cisco»
+mpls ldp neighbor 10.0.0.2 password «cisco»
+ntp authentication-key 1 md5 «0822455D» 7
+ standby 1 authentication md5 key-string 7 «0822455D»
+ vrrp 1 authentication text «cisco»
+ ip nhrp authentication «cisco»
+  key-string password «0822455D»
+tacacs-server host 192.0.2.9 key 7 «0822455D»
+radius-server key «two words»
+ key 7 «0822455D»
+crypto isakmp key «cisco» address 192.0.2.1
+ pre-shared-key address 192.0.2.1 key «cisco»
+snmp-server community «public» RO 10
+snmp-server community «7» RW
+snmp-server community encrypted «0822455D» RO
+snmp-server host 192.0.2.9 traps version 2c «public» bgp
+snmp-server user ops NOC v3 auth sha «one» priv aes 128 «two» access 10
+set snmp community "«two words»" authorization read-only
+set snmp trap-group «noc» targets 192.0.2.9
+    community «public» {
+    community «public»;
+    authentication-key "«$9$abcdef»"; ## SECRET-DATA
+    unheard-of "«cisco»"; ## SECRET-DATA
+Community name: «public»
+copy run ftp://ops:«p@ss»@192.0.2.9/pe1
+login?user=ops&password=«cisco»&next=1
+sent {"password": "«two words»", "user": "ops"}
+Command 'neighbor 10.0.0.1 password «cisco»' failed on pe1
+""".splitlines()
+
+HARMLESS = """\
+ set community 65000:100 additive
+ neighbor 10.0.0.1 send-community both
+set policy-options community GOLD members 65000:100
+    community GOLD members 65000:100;
+                community GOLD;
+service password-encryption
+key chain CORE
+ key 1
+ standby 1 authentication md5 key-chain CORE
+snmp-server host 192.0.2.9 version 3 priv ops
+The customer forgot the password and called us
+BGP password mismatch on pe1
+Reset the BGP password from the store
+Password reset for the customer
+Check the username and password on the portal
+Key points of the outage
+It costs $5 or $6
+""".splitlines()
+
+
+def plain_and_masked(form):
+    pieces = form.replace("»", "«").split("«")
+    return "".join(pieces), MASK.join(pieces[::2])
+
+
+@pytest.mark.parametrize("form", FORMS + HARMLESS)
+def test_only_the_secret_is_hidden_wherever_the_line_stands(form):
+    plain, masked = plain_and_masked(form)
+    for wrap in (
+        str,
+        lambda line: f"!\r\n{line}\r\nend\r\n",
+        lambda line: json.dumps({"config": f"!\n{line}\nend"}),
+        lambda line: "result: " + json.dumps(f"!\n{line}\nend"),
+    ):
+        assert mask(wrap(plain)) == wrap(masked)
+        assert mask(wrap(masked)) == wrap(masked)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_diff_in_capitals_is_masked(form):
+    plain, masked = plain_and_masked(form)
+    assert mask("+" + plain.upper()).lower() == "+" + masked.lower()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "-----BEGIN RSA PRIVATE KEY-----\n«AAAA\nBBBB»\n-----END RSA PRIVATE KEY-----",
+        "-----BEGIN PRIVATE KEY-----\n«AAAA\nBB»",
+        "Community   Group / Access\n---------   -----\n«public»   network-operator",
+        "community GOLD {\n    members 65000:100;\n}",
+    ],
+)
+def test_forms_of_several_lines(form):
+    plain, masked = plain_and_masked(form)
+    assert mask(plain) == mask(masked) == masked
+
+
+def test_data_is_copied_and_masked_by_key():
+    secret = {"password": 1234, "auth_key": ["a"], "snmpCommunity": "b", "community": "public"}
+    secret |= {"apiKey": "c", "token": "d"}
+    kept = {"input_tokens": 9, "has_password": True, "community": "65000:100", "key_id": 1}
+    data = [secret, kept, "enable secret x"]
+    assert mask_data(data) == [dict.fromkeys(secret, MASK), kept, f"enable secret {MASK}"]
+    assert secret["token"] == "d"
+
+
+@pytest.mark.parametrize("filler", [" ", '"', "[", "username ", "://a:", "$1", "\\"])
+def test_a_hostile_line_hides_no_secret_after_it(filler):
+    text = filler * (20_000 // len(filler)) + " ".join(TRIGGERS) + "\nenable secret hunter2"
+    assert mask(text).endswith(f"enable secret {MASK}")
+
+
+@pytest.mark.skipif(not CAPTURES.is_dir(), reason="no captures of the FRR lab here")
+def test_only_the_passwords_change_in_real_frr_output():
+    texts = [path.read_text(encoding="utf-8") for path in CAPTURES.glob("*.txt")]
+    assert any("lab-ce1-key" in text for text in texts)
+    for text in texts:
+        assert mask(text) == text.replace("lab-ce1-key", MASK).replace("lab-ce2-key", MASK)
