@@ -18,15 +18,17 @@ PARTS = {
     # What is hidden: one word, or the rest of the line, as IOS allows spaces in a password.
     "WORD": r"(?P<secret>QUOTED|(?:(?!END)\S)++)",
     "REST": r"(?P<secret>QUOTED|(?:[ \t]*+(?!END)\S)++)",
-    "QUOTED": r"""\\"(?:(?!\\").)*+\\"|"(?!CLOSED)(?:\\.|[^"\\\r\n])*+"?(?!\w)|'[^'\r\n]++'(?!\w)""",
+    "QUOTED": r"""\\"(?:(?!\\").)*+\\"|"""
+    r""""(?!CLOSED)(?:\\.|[^"\\\r\n])*+"?(?!\w)|'[^'\r\n]++'(?!\w)""",
     # A secret ends at the quote that closes a quoted command, or at Junos's `;` or `{`.
     "END": r"""(?:["'`]CLOSED|;(?=[ \t]*+(?:[\r\n}]|##|$))|(?<!\S)\{(?!\S))""",
     "CLOSED": r"(?=[.,:;)\]}]{0,9}(?:\s|$)|,\")",
     # What is kept.
     "TYPE": r"(?:(?:\d|10|8a|clear|encrypted|sha512|md5)_(?!END)(?=\S))?+",
     "START": r"""(?:^\ue000?[-+<>!]?|(?<!\w)["'`]|\)#|command:)[ \t]*+(?:no_)?""",
+    "PROSE": r"(?:is|was|has|does|mismatch|reset)_\w",  # "the password is wrong"
     "GAP": r"(?:\S++_){0,12}?",
-    "HASH": r"(?:md5|(?:hmac-|keyed-)?sha[-\d]*+|hmac-md5|keyed-md5)",
+    "HASH": r"(?:md5|(?:hmac-|keyed-)?sha(?:-2_(?:256|384|512)|[-\d]*+)|hmac-md5|keyed-md5)",
     "CIPHER": r"(?:3?des(?:56)?|aes(?:-?\d++|_(?:128|192|256))?)",
     "BGP": r"(?:\d++:\d|no-export|no-advertise|local-as|internet|graceful-shutdown|blackhole)",
     "NAME": r"(?:password|passwd|passphrase|secret|token|psk|key[-\x5f]?string"
@@ -56,7 +58,7 @@ RULES = {
         r"\busername_(?!and |or )\S++_(?:(?:privilege|role|view|algorithm-type|access-class)_\S++_"
         r"|one-time_){0,5}(?:secret|password)_(?!TYPE<masked>_role_)TYPEREST",
         # neighbor 192.0.2.1 password 7 SECRET
-        r"\bneighbor_(?:vrf_\S++_)?\S++_password_TYPEREST",
+        r"\bneighbor_(?:vrf_\S++_)?\S++_password_(?!PROSE)TYPEREST",
         # area-password md5 SECRET, lsp-password hmac-md5 encrypted SECRET (IS-IS)
         r"\b(?:isis_|(?:area|domain|lsp|hello)-)password_(?:accept_)?(?:(?:text|HASH)_(?=\S))?+"
         r"(?!keychain_)TYPEWORD",
@@ -65,30 +67,37 @@ RULES = {
         # mpls ldp password fallback SECRET
         r"\bldp_(?:vrf_\S++_)?password_(?:fallback|option_\d++_for_\S++)_(?!key-chain)TYPEREST",
         # password 7 SECRET, under `line vty`. "Password reset for C-1" is a sentence.
-        r"START(?:(?<=[ \t])|(?=\S++_(?:TYPE\S++[ \t\r]*+$|\d_|clear_|encrypted_)))"
-        r"(?:password|secret)_(?!encryption_aes|strength-check|required[ \t\r]*+$)TYPEREST",
+        r"START(?=(?:password|secret)_)(?!(?-i:Password|Secret)_[a-z]++_)"
+        r"(?:(?<=[ \t#])|(?=\w++_(?:\S++[ \t\r]*+$|\d++_|clear_|encrypted_)))"
+        r"\w++_(?!PROSE|encryption_aes|strength-check|required[ \t\r]*+$)TYPEREST",
         # 'password SECRET' in an error message
         r"""["'`](?:password|secret)_TYPE(?=[^\s"'`]++["'`])WORD""",
         # set system tacplus-server 192.0.2.9 secret SECRET
         r"\b(?:(?:tacplus|radius)-server_GAPsecret|(?:encrypted|simple)-password"
-        r"|plain-text-password-value|(?:authentication|privacy)-password|chap-secret)_WORD",
-        r"\bkey_\d++_secret_WORD",
+        r"|plain-text-password-value|(?:authentication|privacy)-password|chap-secret|pap-password)_WORD",
+        # set security authentication-key-chains key-chain CORE key 1 secret SECRET
+        r"\b(?:key_\d++_secret|archive-sites_\S++_password)_WORD",
+        # ip msdp password peer 192.0.2.1 7 SECRET
+        r"\bmsdp_(?:vrf_\S++_)?password_peer_\S++_TYPEREST",
     ],
     ("key",): [
         # key-string 7 SECRET, key-string password SECRET (IOS XR)
         r"\bkey-string_(?:password6?_(?=\S))?+TYPEREST",
+        # key-octet-string 7 SECRET cryptographic-algorithm AES_128_CMAC
+        r"\bkey-octet-string_TYPEWORD",
         # ip ospf message-digest-key 1 md5 7 SECRET
         r"\bmessage-digest-key_\d++_HASH_TYPEREST",
         # ntp authentication-key 1 md5 SECRET 7
-        r"\bauthentication-key_\d++_(?:type_)?(?:HASH|cmac-aes-128|hmac-sha2-256)_(?:value_)?"
+        r"\bauthentication-key_\d++_(?:(?:type_\S++_)?value|HASH|cmac\S++|hmac\S++)_"
         r"(?:(?=\S++_[07][ \t\r]*+$)|TYPE)WORD",
         # ip ospf authentication-key 7 SECRET
-        r"\b(?:authentication|privacy)-key_(?!\d++_(?:type|value|HASH|cmac\S++|hmac\S++)_)TYPEREST",
+        r"\b(?:authentication|privacy)-key_(?!PROSE|\d++_(?:type|value|HASH|[ch]mac\S++)_)"
+        r"TYPEREST",
         # tacacs-server host 192.0.2.9 key 7 SECRET, server-private 192.0.2.9 key SECRET
         r"\b(?:(?:tacacs|radius)-server_|server-private_|client_(?=[\d.:]{7}))GAP(?:server-)?key_"
         r"TYPEREST",
         # key 7 SECRET, under `tacacs server`. `key 1` and `key chain NAME` hold no secret.
-        r"START(?:(?<=[ \t])|(?=key_\d_))(?:pac_|server-)?key_"
+        r"START(?:(?<=[ \t])|(?=key_\d_))(?!(?-i:Key)_[a-z]++:?_)(?:pac_|server-)?key_"
         r"(?!chain_|config-key_|\d++(?:[ \t\r]*+$|END|_(?:\{|--|secret_|start-time_)))TYPEREST",
         # key config-key password-encrypt SECRET
         r"\bconfig-key_password-encrypt_REST",
@@ -98,13 +107,15 @@ RULES = {
         r"\bisakmp_key_(?:\d_(?!address_|hostname_))?+WORD",
         # pre-shared-key address 192.0.2.1 key SECRET, pre-shared-key ascii-text SECRET
         r"\bpre-shared-key_(?:(?:address|hostname)_GAPkey_|(?:local|remote|ascii-text|hexadecimal)_"
-        r"(?=\S)|(?!address_|hostname_))TYPEREST",
+        r"(?=\S)|(?!PROSE|address_|hostname_))TYPEREST",
         # set protocols ospf area 0 interface ge-0/0/0 authentication md5 1 key SECRET
         r"\bmd5_\d++_key_WORD",
+        # ipv6 ospf6 authentication key-id 1 hash-algo hmac-sha-256 key SECRET
+        r"\bhash-algo_\S++_key_WORD",
     ],
     ("authentication",): [
         # standby 1 authentication text SECRET, ip nhrp authentication SECRET
-        r"\b(?:(?:standby|vrrp|glbp)(?:_\d++)?(?:_peer)?|ip(?:v6)?_nhrp)_authentication_"
+        r"\b(?:(?:standby|hsrp|vrrp|glbp)(?:_\d++)?(?:_peer)?|ip(?:v6)?_nhrp)_authentication_"
         r"(?!(?:md5|ietf-md5)_key-)(?:text_(?=\S))?+WORD",
         # authentication text SECRET (NX-OS), ip rip authentication string SECRET (FRR)
         r"(?:STARTauthentication_text|\brip_authentication_string|\btext-authentication)_WORD",
@@ -112,20 +123,37 @@ RULES = {
         r"\bauthentication_text,?_(?:string_)?(?=\")WORD",
         # ipv6 ospf authentication ipsec spi 256 sha1 SECRET
         r"\bauthentication_ipsec_spi_\d++_HASH_(?:password_)?TYPEWORD",
+        # authentication mode hmac-sha-256 SECRET (EIGRP)
+        r"\bauthentication_mode_hmac-sha-256_TYPEREST",
+        # authentication SECRET, in the block of an HSRP group
+        r"\bhsrp_\d++[^\n]{0,20}\n(?:\ue000?[-+]?_[^\n]{0,80}+\n){0,8}?\ue000?[-+]?_"
+        r"authentication_(?!md5_|text_)WORD",
+    ],
+    ("ipsec spi",): [
+        # ipv6 ospf encryption ipsec spi 256 esp aes-cbc 128 SECRET sha1 SECRET
+        r"\bspi_\d++_esp_(?:aes-cbc_\d++|3?des)_TYPEWORD",
+        r"\bspi_\d++_esp_GAP(?:md5|sha1)_TYPEWORD",
+    ],
+    ("wpa-psk",): [
+        # wpa-psk ascii 0 SECRET
+        r"\bwpa-psk_(?:ascii|hex)_TYPEREST",
     ],
     ("snmp",): [
         # snmp-server community SECRET RO 10
         r"\bsnmp-server_community(?:-map)?_(?:(?:[067]|clear|encrypted)_"
         r"(?!(?:ro|rw|view|group|ipv6|use-\S++)(?![\w-]))(?=\S))?+WORD",
         # snmp-server host 192.0.2.9 traps version 2c SECRET. Version 3 has a user's name there.
-        r"\bsnmp-server_host_\S++_(?:(?:traps|informs|vrf_\S++|version_(?:1|2c)|clear|encrypted)_"
-        r"(?=\S)){0,5}+(?!version_3|use-vrf_|filter-vrf_|source-interface_)WORD",
+        r"\bsnmp-server_host_\S++_(?:(?:traps|informs|(?:vrf|udp-port)_\S++|version_(?:1|2c)"
+        r"|clear|encrypted)_(?=\S)){0,5}+"
+        r"(?!version_3|use-vrf_|filter-vrf_|source-interface_)WORD",
         # snmp-server user ops NOC v3 auth sha SECRET priv aes 128 SECRET
         r"\bsnmp-server_user_GAPauth_HASH_(?:(?:clear|encrypted)_(?!priv_)(?=\S))?+WORD",
         r"\bsnmp-server_user_GAPauth_GAPpriv_(?:CIPHER_(?=\S))?+"
         r"(?:(?:clear|encrypted)_(?!access_)(?=\S))?+WORD",
         # set snmp community SECRET authorization read-only
         r"\b(?:set|delete|deactivate|edit)_(?:groups_\S++_)?snmp_(?:community|trap-group)_WORD",
+        # snmpwalk -v2c -c SECRET 192.0.2.1
+        r"\bsnmp(?:bulk)?(?:walk|get|set)_GAP-c_WORD",
         # snmp mib community-map SECRET engineid 80000009
         r"\bsnmp_mib_community-map_WORD",
     ],
@@ -135,6 +163,8 @@ RULES = {
         r"WORD",
         r"(?:^\ue000?[-+]? {0,4}|\bsnmp_\{_)(?:community|trap-group)_(?!BGP)"
         r"(?=(?:QUOTED|[^\s;]++);)WORD",
+        # rocommunity SECRET 192.0.2.0/24, in the snmpd.conf beside FRR
+        r"\br[ow]community6?_WORD",
         # community-name SECRET;  Community name: SECRET, from `show snmp community`
         r"\b(?:community(?:-name|_(?:name|index|securityname|string):)|snmp_community:)_WORD",
     ],
@@ -155,6 +185,8 @@ RULES = {
         r"NAME[ \t]*+=[ \t]*+(?P<secret>QUOTED|(?:(?!END|&\w++=)\S)++)",
         r"""NAME\\?["']:[ \t]*+(?=\\?["'])WORD""",
         r"(?:START[\w-]{0,40}?NAME:_|NAME:_(?=\S++[ \t\r]*+$))(?!true\b|false\b)REST",
+        # <authentication-key>SECRET</authentication-key>
+        r"NAME>(?P<secret>[^<>\r\n]++)</",
     ],
     ("bearer ", "basic "): [
         # Authorization: Bearer SECRET

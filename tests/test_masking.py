@@ -52,6 +52,46 @@ copy run ftp://ops:«p@ss»@192.0.2.9/pe1
 login?user=ops&password=«cisco»&next=1
 sent {"password": "«two words»", "user": "ops"}
 Command 'neighbor 10.0.0.1 password «cisco»' failed on pe1
+username admin role network-admin secret sha512 «$6$ab$cdefg»
+username ops privilege 15 password 7 «0822455D»
+ neighbor SPINES password 7 «q1w2e3==»
+   password 3 «9125d59c18a9b015»
+ ip ospf message-digest-key 1 md5 3 «9125d59c»
+ ipv6 ospf6 authentication key-id 1 hash-algo hmac-sha-256 key «cisco»
+ area 0 virtual-link 10.0.0.1 authentication-key «cisco»
+ area 0 authentication ipsec spi 256 md5 «0123456789abcdef»
+ ipv6 ospf encryption ipsec spi 256 esp aes-cbc 128 «0123abcd» sha1 «4567abcd»
+ authentication mode hmac-sha-256 «cisco»
+ip msdp password peer 192.0.2.1 7 «0822455D»
+ domain-password «cisco» authenticate snp validate
+ntp authentication-key 5 md5 encrypted «0822455D»
+radius-server host 192.0.2.9 key 7 "«fewhg»" authentication accounting
+ client 192.0.2.9 server-key 7 «0822455D»
+ wpa-psk ascii 0 «two words»
+  key-octet-string 7 «0822455D» cryptographic-algorithm AES_128_CMAC
+ pre-shared-key local 6 «abcDEF»
+ hsrp 1 authentication «cisco»
+snmp-server user ops network-admin auth md5 «0x12ab» priv «0x34cd» localizedkey
+snmp-server user ops NOC v3 auth sha encrypted «0822» priv des56 encrypted «0833» SystemOwner
+snmp-server user ops NOC v3 auth sha-2 256 «one» priv aes 256 «two»
+snmp-server host 192.0.2.9 vrf MGMT version 2c «public»
+snmp-server host 192.0.2.9 udp-port 162 traps version 2c «public»
+set system radius-server 192.0.2.9 secret "«plain words»"
+set security ike policy P pre-shared-key ascii-text "«cisco»"
+set system ntp authentication-key 1 value "«cisco»"
+set protocols bgp group X authentication-key «cisco»
+set access profile P client ops pap-password "«cisco»"
+set system archival configuration archive-sites "scp://ops@192.0.2.9" password "«cisco»"
+set snmp v3 snmp-community one community-name «public»
+        secret "«cisco»";
+%PARSER-5-CFGLOG_LOGGEDCMD: User:ops  logged command:username bob secret «cisco»
+pe1(config-line)#password «two words»
+% Unknown command: neighbor 10.0.0.1 password «cisco»
+snmpwalk -v2c -c «public» 192.0.2.1
+export TACACS_KEY=«cisco»
+{'host': 'pe1', 'secret': '«cisco»'}
+<authentication-key>«cisco»</authentication-key>
+rocommunity «public» 192.0.2.0/24
 """.splitlines()
 
 HARMLESS = """\
@@ -72,6 +112,16 @@ Password reset for the customer
 Check the username and password on the portal
 Key points of the outage
 It costs $5 or $6
+The neighbor 10.0.0.1 password is wrong
+The authentication-key does not match on pe1
+The pre-shared-key was changed last night
+%TCP-6-BADAUTH: No MD5 digest from 10.0.0.1(179) to 10.0.0.2(1234)
+      Community: 65000:100 no-export
+crypto key generate rsa modulus 2048
+ tunnel key 100
+ ip ospf authentication message-digest
+- Key finding: the link is down
+- password mismatch on pe1
 """.splitlines()
 
 
@@ -105,6 +155,7 @@ def test_a_diff_in_capitals_is_masked(form):
         "-----BEGIN RSA PRIVATE KEY-----\n«AAAA\nBBBB»\n-----END RSA PRIVATE KEY-----",
         "-----BEGIN PRIVATE KEY-----\n«AAAA\nBB»",
         "Community   Group / Access\n---------   -----\n«public»   network-operator",
+        "  hsrp 1\n    preempt\n    authentication «cisco»",
         "community GOLD {\n    members 65000:100;\n}",
     ],
 )
