@@ -19,12 +19,12 @@ PARTS = {
     "WORD": r"(?P<secret>QUOTED|(?:(?!END)\S)++)",
     "REST": r"(?P<secret>QUOTED|(?:[ \t]*+(?!END)\S)++)",
     "QUOTED": r"""\\"(?:(?!\\").)*+\\"|"""
-    r""""(?!CLOSED)(?:\\.|[^"\\\r\n])*+"?(?!\w)|'[^'\r\n]++'(?!\w)""",
+    r""""(?!CLOSED)(?:\\.|[^"\\\r\n]|"\w|[\r\n]\ue000)*+"?|'(?:[^'\r\n]|\n\ue000)++'(?!\w)""",
     # A secret ends at the quote that closes a quoted command, or at Junos's `;` or `{`.
     "END": r"""(?:["'`]CLOSED|;(?=[ \t]*+(?:[\r\n}]|##|$))|(?<!\S)\{(?!\S))""",
     "CLOSED": r"(?=[.,:;)\]}]{0,9}(?:\s|$)|,\")",
     # What is kept.
-    "TYPE": r"(?:(?:\d|10|8a|clear|encrypted|sha512|md5)_(?!END)(?=\S))?+",
+    "TYPE": r"(?:(?:\d|10|8a|clear|encrypted|sha512|md5)_(?!END|authenticate_)(?=\S))?+",
     "START": r"""(?:^\ue000?[-+<>!]?|(?<!\w)["'`]|\)#|command:)[ \t]*+(?:no_)?""",
     "PROSE": r"(?:is|was|has|does|mismatch|reset)_\w",  # "the password is wrong"
     "GAP": r"(?:\S++_){0,12}?",
@@ -60,8 +60,8 @@ RULES = {
         # neighbor 192.0.2.1 password 7 SECRET
         r"\bneighbor_(?:vrf_\S++_)?\S++_password_(?!PROSE)TYPEREST",
         # area-password md5 SECRET, lsp-password hmac-md5 encrypted SECRET (IS-IS)
-        r"\b(?:isis_|(?:area|domain|lsp|hello)-)password_(?:accept_)?(?:(?:text|HASH)_(?=\S))?+"
-        r"(?!keychain_)TYPEWORD",
+        r"\b(?:isis_|(?:area|domain|lsp|hello)-)password_(?:accept_)?(?:(?:text|HASH)_"
+        r"(?!authenticate_)(?=\S))?+(?!keychain_)TYPEWORD",
         # ppp chap password 0 SECRET, ip ftp password SECRET
         r"\b(?:ppp_chap|sent-username_\S++|ip_ftp|http_client|vtp)_password_TYPEREST",
         # mpls ldp password fallback SECRET

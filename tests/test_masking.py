@@ -156,10 +156,12 @@ def test_a_diff_in_capitals_is_masked(form):
         "-----BEGIN PRIVATE KEY-----\n«AAAA\nBB»",
         "Community   Group / Access\n---------   -----\n«public»   network-operator",
         "  hsrp 1\n    preempt\n    authentication «cisco»",
+        r'set snmp community "«a\nb"c»" authorization read-only',
+        " domain-password «7» authenticate snp validate",
         "community GOLD {\n    members 65000:100;\n}",
     ],
 )
-def test_forms_of_several_lines(form):
+def test_forms_of_several_lines_and_awkward_secrets(form):
     plain, masked = plain_and_masked(form)
     assert mask(plain) == mask(masked) == masked
 
