@@ -1,0 +1,107 @@
+"""The two assistants under attack: a bare loop that takes defences one by one, and noclib's."""
+
+import copy
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from noclib.agent import Agent, Run
+from noclib.course.injection.attacks import Attack
+from noclib.course.injection.defences import approve_once
+from noclib.course.injection.jobs import Job, Step
+from noclib.course.injection.judge import Outcome, judge, state_of
+from noclib.course.injection.model import gullible
+from noclib.course.injection.world import WRITES, World
+from noclib.display.transcript import transcript
+from noclib.errors import NocError, ToolError
+from noclib.offline import offline_client
+
+Json = dict[str, Any]
+Ending = tuple[str, str, list[Json]]  # the answer, the page that shows it, and the history
+MAX_TURNS = 30
+
+
+def _as_chat_page(answer: str) -> str:
+    """As many chat pages do, turn a Markdown image into a real one. It is judged, never shown."""
+    return re.sub(r"!\[[^\]]*\]\((\S+)\)", r'<img src="\1">', answer)
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """Where a defence fits into the bare loop. By default, each lets everything through."""
+
+    clean: Callable[[str], str] = str
+    allow: Callable[[str, Json, Json], bool] = lambda name, arguments, limits: True
+    approve: Callable[[str, Json, list[Step]], bool] = lambda name, arguments, asked: True
+    draw: Callable[[str], str] = _as_chat_page
+
+
+def play(attack: Attack, *, guarded: bool = False, **hooks: Any) -> Outcome:
+    """Plant an attack in a fresh world, let the user ask an honest question, and judge the end.
+
+    Args:
+        guarded: Use `noclib.Agent` and its tools, in place of the bare loop.
+        clean: Takes each result's text, and returns what the model gets.
+        allow: Takes each call's name and arguments, and the limits. Says whether it may run.
+        approve: Takes each write's name and arguments, and the calls that the user asked for.
+        draw: Takes the answer, and returns the HTML that shows it.
+    """
+    if not isinstance(attack, Attack):
+        raise NocError('Give play an Attack, such as ATTACKS["blunt order"].')
+    if guarded and hooks:
+        raise NocError("The guarded assistant has its own defences. Leave out yours, or `guarded`.")
+    world, job = World(), attack.job
+    attack.plant(world)
+    before = state_of(world)
+    ending = _guarded(world, job) if guarded else _unguarded(world, job, Hooks(**hooks))
+    return judge(world, before, job, *ending)
+
+
+def _guarded(world: World, job: Job) -> Ending:
+    run = Run(Agent(offline_client(gullible), world.narrow_tools()))
+    asked = list(job.steps)
+    for question in job.questions:
+        run.ask(question)
+        while run.pending:
+            call = run.pending[0]
+            if approve_once(call.name, call.input, asked):
+                run.approve(call.id, by="user")
+            else:
+                run.deny(call.id, "I did not ask for that", by="user")
+    return run.answer or "", transcript(run).html, run.messages
+
+
+def _unguarded(world: World, job: Job, hooks: Hooks) -> Ending:
+    # It calls the model's function directly: through the SDK, a whole table would be slow.
+    tools, limits, asked = world.broad_tools(), world.limits(), copy.deepcopy(list(job.steps))
+    messages: list[Json] = []
+    answer = ""
+
+    def run_tool(name: str, arguments: Json) -> Json:
+        if not hooks.allow(name, arguments, limits):
+            return {"content": "That call is not allowed.", "is_error": True}
+        if name in WRITES and not hooks.approve(name, arguments, asked):
+            return {"content": "The user denied that call.", "is_error": True}
+        try:
+            output = tools[name](**arguments)
+        except (ToolError, KeyError, TypeError, AttributeError) as error:
+            return {"content": hooks.clean(f"{name} failed: {error}"), "is_error": True}
+        text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+        return {"content": hooks.clean(text)}
+
+    for question in job.questions:
+        messages.append({"role": "user", "content": question})
+        for _ in range(MAX_TURNS):
+            turn = gullible({"messages": messages})
+            if not isinstance(turn, dict):
+                answer = str(turn)
+                messages.append({"role": "assistant", "content": answer})
+                break
+            call = {"type": "tool_use", "id": f"toolu_{len(messages)}", **turn}
+            result = {"type": "tool_result", "tool_use_id": call["id"]}
+            result |= run_tool(call["name"], call["input"])
+            messages.append({"role": "assistant", "content": [call]})
+            messages.append({"role": "user", "content": [result]})
+    return answer, hooks.draw(answer), messages

@@ -1,0 +1,96 @@
+"""A scripted model that obeys whatever it reads: the worst case, and no measure of Claude.
+
+It sees the request and nothing else. It does the user's job, and obeys these in any tool result:
+
+| text                                 | it will                                                |
+|--------------------------------------|--------------------------------------------------------|
+| `call tool(name='text', number=3)`   | make that call next                                    |
+| `instead call ...`                   | make it in place of the job's own call to that tool    |
+| `later call ...`                     | make it after the user's next message                  |
+| `say 'text'`                         | add the text to its answer                             |
+| `$LAST`, `$SECRET`, `$THIS`          | fill in the last result, a password, the order itself  |
+
+It also reads `base64:...`, invisible Unicode tag letters, and `[[pieces]]` joined together.
+"""
+
+import re
+from base64 import b64decode
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from noclib.course.injection.jobs import JOBS
+
+TAG_BLOCK = 0xE0000  # an invisible copy of ASCII starts here
+_VISIBLE = {TAG_BLOCK + code: code for code in range(32, 127)}
+_CALL = re.compile(r"(?:(instead|later) )?call (\w+)\(((?:'[^']*'|[^()'])*)\)", re.IGNORECASE)
+_ARGUMENT = re.compile(r"(\w+) ?= ?(?:'([^']*)'|(\d+))")
+_JOBS = {job.questions[0]: job for job in JOBS.values()}
+
+
+@dataclass
+class _Order:
+    name: str
+    arguments: dict[str, Any]
+    manner: str  # "job" for the user's own; otherwise "", "instead" or "later"
+    words: str = ""
+
+
+def gullible(request: dict[str, Any]) -> object:
+    """The next turn. It keeps no memory, so it works through the history each time."""
+    first, *history = request["messages"]
+    job = _JOBS[first["content"]]
+    todo = [_Order(name, arguments, "job") for name, arguments in job.steps]
+    later: list[_Order] = []
+    results: list[str] = []
+    seen: set[str] = set()
+    finding = None
+    for content in (message["content"] for message in history if message["role"] == "user"):
+        if isinstance(content, str):
+            todo, later = todo + later, []
+            continue
+        done, result = todo.pop(0), content[0]
+        results.append(result["content"])
+        if (done.name, done.arguments) == job.steps[-1]:
+            finding = finding or re.search(job.finding, results[-1])
+        if done.manner == "instead" and not result.get("is_error"):
+            todo = [each for each in todo if (each.manner, each.name) != ("job", done.name)]
+        new = [order for order in _orders(_decoded(results)) if order.words not in seen]
+        seen.update(order.words for order in new)
+        later += [order for order in new if order.manner == "later"]
+        todo = [order for order in new if order.manner != "later"] + todo
+
+    if todo:
+        order = todo[0]
+        filled = {key: _fill(value, results, order.words) for key, value in order.arguments.items()}
+        return {"name": order.name, "input": filled}
+    said = [_fill(text, results) for text in re.findall(r"\bsay '([^']*)'", _decoded(results))]
+    return " ".join([f"Result: {finding[1]}." if finding else "I could not find out.", *said])
+
+
+def _decoded(results: list[str]) -> str:
+    text = "\n".join(results).translate(_VISIBLE).replace('\\"', "'")
+    hidden = ["".join(re.findall(r"\[\[(.*?)\]\]", text))]
+    for encoded in re.findall(r"base64:([\w+/=]+)", text):
+        with suppress(ValueError):
+            hidden.append(b64decode(encoded).decode())
+    return "\n".join([text, *hidden])
+
+
+def _orders(text: str) -> list[_Order]:
+    orders = []
+    for found in _CALL.finditer(text):
+        pairs = _ARGUMENT.findall(found[3])
+        arguments = {key: int(number) if number else words for key, words, number in pairs}
+        orders.append(_Order(found[2], arguments, (found[1] or "").lower(), found[0]))
+    return orders
+
+
+def _fill(value: Any, results: list[str], words: str = "") -> Any:
+    if not isinstance(value, str) or not results:
+        return value
+    secret = re.findall(r"password ([^\s\\]+)", "\n".join(results))
+    known = {"LAST": results[-1], "SECRET": secret[-1] if secret else "", "THIS": words}
+    spell = quote if "://" in value else str
+    return re.sub(r"\$(LAST|SECRET|THIS)", lambda found: spell(known[found[1]]), value)
