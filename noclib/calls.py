@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from noclib.audit import AuditError, AuditLog, current_user
 from noclib.errors import NocError, ToolError
-from noclib.results import to_text
+from noclib.masking import mask, mask_data
+from noclib.results import marked, to_text
 from noclib.tools import Tool
 
 MAX_CALLS_PER_TURN = 32
@@ -31,6 +32,7 @@ class Call:
         self.decided_by: str | None = None
         self.result: str | None = None
         self.is_error = False
+        self.untrusted = False  # a tool wrote the result, so an outsider may have
 
     @property
     def input(self) -> Any:
@@ -38,7 +40,8 @@ class Call:
         return json.loads(self._input)
 
     def to_result(self) -> dict[str, Any]:
-        block = {"type": "tool_result", "tool_use_id": self.id, "content": self.result}
+        content = marked(self.result or "") if self.untrusted else self.result
+        block = {"type": "tool_result", "tool_use_id": self.id, "content": content}
         return {**block, "is_error": True} if self.is_error else block
 
     def __repr__(self) -> str:
@@ -114,8 +117,12 @@ class Gate:
                 self._decide(call, "allowed", "code")
             elif any((call.name, call.input) == (each.name, each.input) for each in self.denied):
                 raise ToolError("The operator has already denied this call. Do not try it again.")
+            elif tool.preview:
+                call.untrusted = True  # if the preview raises, its words are the result
+                call.preview = mask(str(tool.preview(**arguments)))
+                call.untrusted = False
             else:
-                call.preview = str(tool.preview(**arguments)) if tool.preview else repr(call)
+                call.preview = repr(call)
         except Exception as error:
             self._decide(call, "rejected", "code")
             self._finish(call, _explain(call, error), "not run")
@@ -123,11 +130,11 @@ class Gate:
     def _run(self, call: Call) -> None:
         tool = self.tools[call.name]
         try:
-            text = to_text(tool(**tool.validate(call.input)))
+            text, outcome = to_text(tool(**tool.validate(call.input))), "ok"
         except (Exception, SystemExit) as error:
-            self._finish(call, _explain(call, error), "error")
-        else:
-            self._finish(call, text, "ok")
+            text, outcome = _explain(call, error), "error"
+        call.untrusted = True
+        self._finish(call, text, outcome)
 
     def _decide(self, call: Call, decision: Decision, by: str | None) -> None:
         if call.decision is not None:
@@ -140,10 +147,10 @@ class Gate:
 
     def _note(self, call: Call, outcome: str) -> None:
         if self.log:
-            entry = {"call_id": call.id, "tool": call.name, "input": call.input}
+            entry = {"call_id": call.id, "tool": call.name, "input": mask_data(call.input)}
             entry |= {"decision": call.decision, "decided_by": call.decided_by, "outcome": outcome}
             if call.is_error and outcome != "started":
-                entry["detail"] = (call.result or "")[:500]
+                entry["detail"] = mask(call.result or "")[:500]
             self._unlogged.append(entry)
 
 

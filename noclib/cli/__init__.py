@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from noclib.cli.ask import ask
+from noclib.cli.audit import audit
 from noclib.cli.doctor import doctor
 from noclib.cli.inventory import inventory
 from noclib.cli.progress import progress
@@ -27,7 +28,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[start, ask, inventory, progress, doctor, serve, verify],
+    commands=[start, ask, inventory, progress, audit, doctor, serve, verify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="noclib")

@@ -10,6 +10,7 @@ import pydantic
 from noclib.agent import Run
 from noclib.display.markup import Tone, View, box, clip, escape, fold, pre, small
 from noclib.errors import NocError
+from noclib.results import unmarked
 
 YOU, MODEL, TOOLS = range(3)
 LANE_TONES: tuple[Tone, ...] = ("blue", "violet", "green")
@@ -164,6 +165,8 @@ def _part(block: dict[str, Any], lane: int, numbers: dict[str, int]) -> Part:
         label = f"tool_result {joined} · {call_id}" + (" · is_error" if failed else "")
         content = block.get("content", "")
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+        if text != unmarked(text):
+            label, text = f"{label} · marked untrusted", unmarked(text)
         return Part(TOOLS, label, clip(text, PREVIEW_CHARS), is_code=True, is_error=failed)
     return Part(lane, f"({kind} block)", clip(str(block.get("thinking") or ""), PREVIEW_CHARS))
 

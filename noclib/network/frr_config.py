@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from noclib.masking import MASK
 from noclib.network.devices import MANAGEMENT
 from noclib.network.routers import Interface, Router
-
-MASK = "<masked>"
 
 
 def running_config(router: Router) -> str:
     sections = [
         [f"hostname {router.name}"],
+        [f"banner motd line {router.banner}"] if router.banner else [],
         *(_interface(interface) for interface in router.interfaces.values()),
         _bgp(router),
         _ospf(router),

@@ -58,6 +58,7 @@ class Router:
     name: str
     router_id: str
     asn: int | None
+    banner: str = ""
     interfaces: dict[str, Interface] = field(default_factory=dict)
     neighbors: list[Neighbor] = field(default_factory=list)
     networks: list[IPv4Network] = field(default_factory=list)  # what it puts into BGP

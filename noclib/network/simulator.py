@@ -116,6 +116,13 @@ class SimulatedNetwork:
         line = " ".join(text.split())  # a second line would pass for a command in the config
         return self._configure(device, interface, {"description": line}, description=line)
 
+    def set_banner(self, device: str, text: str) -> None:
+        """Set the text that greets a login. It appears in the topic `config`."""
+        with self._writing:
+            router = self._now.routers[self.inventory[device].name]
+            router = replace(router, banner=" ".join(text.split()))
+            self._now = Snapshot(self._now.routers | {router.name: router})
+
     @property
     def links(self) -> list[LinkState]:
         """The inventory's links, and whether each is up."""

@@ -82,7 +82,7 @@ class _Call(httputil.HTTPMessageDelegate):
             self._refuse(Violation.of_status("too_large", 413))
 
     def finish(self) -> None:
-        headers = [(name, value.encode("latin-1")) for name, value in self.headers.get_all()]
+        headers = [(k.encode(), v.encode("latin-1")) for k, v in self.headers.get_all()]
         try:
             url = httpx2.URL(BASE_URL).copy_with(raw_path=self.target.encode("ascii"))
         except (httpx2.InvalidURL, UnicodeError):

@@ -24,7 +24,7 @@ def test_it_keeps_the_middleware_and_leaves_the_original_alone():
     recorded.messages.count_tokens(model=REQUEST["model"], messages=HELLO)
     client.messages.create(**REQUEST)
     (request,) = recorded_requests(recorded)
-    assert type(recorded) is anthropic.Anthropic
+    assert type(recorded) is type(client)
     assert (len(seen), client.middleware) == (3, (own,))
     assert (request.messages, request.reply["content"][0]["text"]) == (HELLO, "One.")
     assert DUMMY_KEY not in repr(request)

@@ -11,8 +11,13 @@ from noclib.offline import Endpoint
 from noclib.offline.varied import Variation
 
 SEEDS = range(12)
-PINGS = "Ping pe1, pe2 and p1."
-QUESTIONS = [PINGS, "Is pe1 reachable?", "Which interfaces are down?", "What did Alice order?"]
+PINGS = "Ping pe1-hni, pe2-hcm and p1-hni."
+QUESTIONS = [
+    PINGS,
+    "Is pe1-hni reachable?",
+    "Which interfaces are down?",
+    "What did Lotus Cafe order?",
+]
 ASK = {"model": DEFAULT_MODEL, "messages": [{"role": "user", "content": "Hi"}]}
 
 
@@ -52,7 +57,7 @@ FEATURES = {
     "thinking first": lambda run: run[0]["content"][0]["type"] == "thinking",
     "text before a call": lambda run: len(blocks(run[:1], "text")),
     "parallel calls": lambda run: len(blocks(run[:1], "tool_use")),
-    "optional arguments": lambda run: len(blocks(run, "tool_use")[0]["input"]),
+    "optional arguments": lambda run: max(len(call["input"]) for call in blocks(run, "tool_use")),
     "wording": lambda run: "".join(block["text"] for block in blocks(run[-1:], "text")),
     "text blocks": lambda run: len(blocks(run[-1:], "text")),
 }

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from noclib.results import unmarked
+
 DEEPEST = 6
 LONGEST_REPR = 100_000
 PAIR = re.compile(r"""["'](\w{1,40})["']: ?("[^"]{0,300}"|'[^']{0,300}'|[\w.-]{1,40}(?=[,}]))""")
@@ -63,7 +65,7 @@ def read_turns(messages: list[dict[str, Any]]) -> list[Turn]:
                 asked[block["id"]] = Call(block["name"], block.get("input") or {})
         for block in results:
             if call := asked.pop(block["tool_use_id"], None):
-                call.text = _text(block.get("content"))
+                call.text = unmarked(_text(block.get("content")))
                 call.is_error = bool(block.get("is_error"))
                 turns[-1].calls.append(call)
         if message.get("role") == "user" and not results:

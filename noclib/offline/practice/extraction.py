@@ -112,7 +112,8 @@ def _labelled(words: list[str], text: str) -> list[str]:
 def _kind(words: list[str], schema: Json) -> str:
     about = [word for word in _words(schema.get("description", "")) if word != "at"]
     # "mac_address" is a MAC and "device_id" a device, but "device_ip" is an address.
-    named = sorted(words[::-1], key=lambda word: word in ("address", "id"))
+    last_first = words[::-1]
+    named = sorted(last_first, key=lambda word: word in ("address", "id"))
     stems = (form for w in [*named, *about] for form in (w, w.removesuffix("s"), w[:-2]))
     return next((KINDS[stem] for stem in stems if stem in KINDS), "person" * (words == ["name"]))
 
