@@ -42,16 +42,24 @@ def signature(name: str, arguments: dict[str, Any]) -> str:
 class Planner:
     def __init__(self, tools: list[Tool], turns: list[Turn]) -> None:
         self.tools = tools
-        self.now = {signature(c.name, c.input): c for c in turns[-1].calls}
+        self.defaults = {
+            (tool.name, f.name): f.schema.get("default") for tool in tools for f in tool.fields
+        }
+        self.now = {self._key(c.name, c.input): c for c in turns[-1].calls}
         # An address looked up for an earlier question is still good. A ping is not.
         self.before = {
-            signature(c.name, c.input): c for t in turns[:-1] for c in t.calls if not c.is_error
+            self._key(c.name, c.input): c for t in turns[:-1] for c in t.calls if not c.is_error
         }
         failed: dict[str, list[Call]] = {}
         for call in (c for turn in turns for c in turn.calls if c.error):
             failed.setdefault(call.name, []).append(call)
         for tool in tools:
             learn_from_errors(tool, failed.get(tool.name, []))
+
+    def _key(self, name: str, arguments: dict[str, Any]) -> str:
+        """A call is the same call whether or not it spells out a default."""
+        given = {k: v for k, v in arguments.items() if v != self.defaults.get((name, k))}
+        return signature(name, given)
 
     def advance(self, task: Task) -> Progress:
         progress = Progress(task)
@@ -149,7 +157,7 @@ class Planner:
         progress.capped |= len(planned) > MOST_CALLS
         results = []
         for arguments in planned[:MOST_CALLS]:
-            call = done.get(signature(tool.name, arguments))
+            call = done.get(self._key(tool.name, arguments))
             for _ in range(MOST_REPAIRS):
                 if call is None or not call.error or mend(call) == call.input:
                     break
@@ -157,7 +165,7 @@ class Planner:
                 progress.mended |= {
                     k: (v, arguments[k]) for k, v in call.input.items() if v != arguments[k]
                 }
-                call = done.get(signature(tool.name, arguments))
+                call = done.get(self._key(tool.name, arguments))
             if call is None:
                 progress.pending.append({"name": tool.name, "input": arguments})
             else:
