@@ -22,6 +22,13 @@ class Settings:
     budget_usd: float = 1.0
     lang: str = "en"
     api_key: str | None = field(default=None, repr=False)
+    network: str = "simulated"
+    ssh_user: str | None = field(default=None, repr=False)
+    ssh_password: str | None = field(default=None, repr=False)
+    ssh_key: Path | None = field(default=None, repr=False)
+    ssh_port: int = 22
+    ssh_known_hosts: Path | None = None
+    ssh_config: Path | None = None
 
 
 class Entry(NamedTuple):
@@ -36,7 +43,7 @@ def load_settings() -> Settings:
     for name, text, place in _winning_entries():
         attribute, parse = VARIABLES[name]
         try:
-            values[attribute] = parse(text.strip())
+            values[attribute] = parse(text if name == "NOC_SSH_PASSWORD" else text.strip())
         except ValueError as error:
             # The value stays out of the message: it may be a key, pasted on the wrong line.
             raise NocError(f"{name} in {place} is not valid: {error}.") from None
@@ -128,6 +135,18 @@ def _dollars(text: str) -> float:
     raise ValueError("use a number of US dollars, such as 2.50")
 
 
+def _port(text: str) -> int:
+    if text.isdecimal() and len(text) <= 5 and 0 < int(text) < 65536:
+        return int(text)
+    raise ValueError("use a port number, such as 22")
+
+
+def _file(text: str) -> Path:
+    if "PRIVATE KEY" in text or not text.isprintable():
+        raise ValueError("use a file's path, with no double quotes around it")
+    return Path(text)
+
+
 # Each variable, the attribute of Settings that it fills, and how its text is read.
 VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "NOC_BACKEND": ("backend", _one_of("offline", "claude", "local")),
@@ -136,4 +155,11 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "NOC_BUDGET_USD": ("budget_usd", _dollars),
     "NOC_LANG": ("lang", _one_of("en", "vi")),
     "ANTHROPIC_API_KEY": ("api_key", str),
+    "NOC_NETWORK": ("network", _one_of("simulated", "lab", "real")),
+    "NOC_SSH_USER": ("ssh_user", str),
+    "NOC_SSH_PASSWORD": ("ssh_password", str),
+    "NOC_SSH_KEY": ("ssh_key", _file),
+    "NOC_SSH_PORT": ("ssh_port", _port),
+    "NOC_SSH_KNOWN_HOSTS": ("ssh_known_hosts", _file),
+    "NOC_SSH_CONFIG": ("ssh_config", _file),
 }

@@ -132,8 +132,9 @@ def _settings() -> list[str]:
 
     settings, places = load_settings(), setting_places()
     values = {name: getattr(settings, attribute) for name, (attribute, _) in VARIABLES.items()}
-    if settings.api_key:
-        values["ANTHROPIC_API_KEY"] = "[hidden]"
+    for name in ("ANTHROPIC_API_KEY", "NOC_SSH_USER", "NOC_SSH_PASSWORD", "NOC_SSH_KEY"):
+        if values[name]:
+            values[name] = "[hidden]"
     if settings.base_url:
         url = urlsplit(settings.base_url)  # without a password or a query
         values["NOC_BASE_URL"] = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
@@ -142,6 +143,7 @@ def _settings() -> list[str]:
         if value is None
         else f"{name}={value} (from {places.get(name, 'the defaults')})"
         for name, value in values.items()
+        if name in places or not name.startswith("NOC_SSH_")
     ]
 
 
