@@ -1,15 +1,30 @@
-"""What the tools need from a network, simulated or real."""
+"""What the tools need from a network, simulated or real.
 
-from typing import Any, Literal, Protocol
+The rows that `show` returns have these keys, on every network that gives rows:
+
+interfaces  interface, admin, link, address, mtu, description
+routes      prefix, protocol, metric, next_hop, interface. Only the routes in use. A route that
+            discards has the next_hop "blackhole" and the interface None.
+ospf        neighbor, state, address, interface
+bgp         neighbor, description, remote_as, state, prefixes_received, prefixes_sent
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from noclib.errors import ToolError
 from noclib.network.devices import Inventory
+
+if TYPE_CHECKING:
+    from noclib.network.changes import Change
 
 Result = dict[str, Any]
 Topic = Literal["interfaces", "routes", "ospf", "bgp", "config"]
 State = Literal["up", "down"]
 
 MAX_PINGS = 10
+MAX_HOPS = 30
+BLACKHOLE = "blackhole"
 MANAGEMENT_HOST = "management host"
 
 # The model picks a topic and never writes a command, so it cannot slip another one in.
@@ -31,11 +46,13 @@ class Network(Protocol):
         self, target: str, count: int = 3, device: str | None = None, source: str | None = None
     ) -> Result: ...
 
+    def traceroute(self, device: str, target: str, source: str | None = None) -> Result: ...
+
     def show(self, device: str, topic: Topic) -> Result: ...
 
-    def set_interface(self, device: str, interface: str, state: State) -> Result: ...
+    def apply(self, change: "Change") -> Result: ...
 
-    def preview_interface(self, device: str, interface: str, state: State) -> str: ...
+    def preview(self, change: "Change") -> str: ...
 
 
 def check_count(count: int) -> None:
@@ -54,3 +71,41 @@ def ping_result(target: str, origin: str, sent: int, received: int, **more: obje
         "reachable": received > 0,
         **more,
     }
+
+
+def traceroute_result(
+    inventory: Inventory, target: str, origin: str, answers: Iterable[str | None]
+) -> Result:
+    """Put a traceroute in the one shape that every network returns.
+
+    `answers` is the address that answered each probe, or None for silence. The hops end at the
+    target, at the first address that answers twice, or at the last answer.
+    """
+    seen: list[str | None] = []
+    ending = {"detail": "No further reply."}
+    for address in answers:
+        # A router with no route answers every later probe too, and that is not a loop.
+        if address and seen[-1:] == [address]:
+            ending = {"detail": f"{address} reports that the target is unreachable."}
+            break
+        looped = address is not None and address in seen
+        seen.append(address)
+        if looped or address == target:
+            ending = {"detail": f"A loop: {address} answered twice."} if looped else {}
+            break
+    while seen and seen[-1] is None:
+        seen.pop()
+    names = owners(inventory)
+    hops = [
+        {"hop": number, "address": address, "device": names.get(address or "")}
+        for number, address in enumerate(seen, start=1)
+    ]
+    return {"target": target, "from": origin, "reached": not ending, "hops": hops, **ending}
+
+
+def owners(inventory: Inventory) -> dict[str, str]:
+    """The device that the inventory gives each address to."""
+    held = [(port.address, port.device) for link in inventory.links for port in (link.a, link.b)]
+    for device in inventory.values():
+        held += [(own, device.name) for own in (device.mgmt, device.loopback, device.lan) if own]
+    return {address.partition("/")[0]: name for address, name in held}

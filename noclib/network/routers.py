@@ -19,6 +19,8 @@ from noclib.network.devices import LOOPBACK, MANAGEMENT, Device, Inventory, Link
 Address = IPv4Address | IPv6Address
 Prefix = IPv4Network | IPv6Network
 
+HELLO, DEAD = 1, 4  # seconds; far below OSPF's usual 10 and 40, so that the lab settles quickly
+
 
 @dataclass
 class Interface:
@@ -28,6 +30,12 @@ class Interface:
     peer: Port | None = None  # the far end of the cable
     ospf_cost: int | None = None  # None keeps the interface out of OSPF
     shutdown: bool = False
+    cut: bool = False  # the cable is broken, so neither end has a signal
+    mtu: int = 1500
+    area: int = 0
+    hello: int = HELLO
+    dead: int = DEAD
+    passive: bool = False  # OSPF advertises the subnet, but looks for no neighbour on it
 
 
 @dataclass
@@ -40,14 +48,17 @@ class Neighbor:
     local_address: Address
     accept: str | None = None
     announce: str | None = None
+    shutdown: bool = False
+    stale_password: bool = False  # it differs from the one in the network's store
 
 
 @dataclass(frozen=True)
-class Permit:
+class Rule:
     """One line of a prefix list: this prefix, and those inside it up to length `longest`."""
 
     prefix: IPv4Network
     longest: int
+    permit: bool = True
 
     def matches(self, prefix: IPv4Network) -> bool:
         return prefix.subnet_of(self.prefix) and prefix.prefixlen <= self.longest
@@ -62,7 +73,8 @@ class Router:
     interfaces: dict[str, Interface] = field(default_factory=dict)
     neighbors: list[Neighbor] = field(default_factory=list)
     networks: list[IPv4Network] = field(default_factory=list)  # what it puts into BGP
-    prefix_lists: dict[str, list[Permit]] = field(default_factory=dict)
+    prefix_lists: dict[str, dict[int, Rule]] = field(default_factory=dict)  # rules by number
+    static_routes: dict[IPv4Network, IPv4Address | None] = field(default_factory=dict)  # None drops
 
     @property
     def has_links(self) -> bool:
@@ -75,8 +87,15 @@ class Router:
     def add(self, interface: Interface) -> None:
         self.interfaces[interface.name] = interface
 
+    def neighbor(self, address: str) -> Neighbor:
+        return next(each for each in self.neighbors if str(each.address) == address)
+
     def permits(self, list_name: str | None, prefix: IPv4Network) -> bool:
-        return not list_name or any(line.matches(prefix) for line in self.prefix_lists[list_name])
+        """The first rule that matches decides. A prefix that matches none is denied."""
+        if not list_name:
+            return True
+        rules = sorted(self.prefix_lists[list_name].items())
+        return next((rule.permit for _, rule in rules if rule.matches(prefix)), False)
 
 
 def build_routers(inventory: Inventory) -> dict[str, Router]:
@@ -112,12 +131,14 @@ def _add_own_interfaces(router: Router, device: Device) -> None:
     router.add(Interface(MANAGEMENT, ip_interface(f"{device.mgmt}/{length}")))
     if device.loopback:
         cost = 0 if router.runs_ospf else None
-        router.add(Interface(LOOPBACK, ip_interface(device.loopback), ospf_cost=cost))
+        address = ip_interface(device.loopback)
+        router.add(Interface(LOOPBACK, address, ospf_cost=cost, mtu=65536, passive=True))
     if device.lan:
         free = next(f"eth{n}" for n in count(1) if f"eth{n}" not in router.interfaces)
         lan = IPv4Interface(device.lan)
         # Without an AS there is no BGP, so OSPF has to carry the LAN.
-        router.add(Interface(free, lan, "customer LAN", ospf_cost=None if device.asn else 10))
+        cost = None if device.asn else 10
+        router.add(Interface(free, lan, "customer LAN", ospf_cost=cost, passive=True))
         router.networks.append(lan.network)
 
 
@@ -145,15 +166,17 @@ def _add_external_neighbor(router: Router, near: Port, far: Port, inventory: Inv
     else:
         return
     for name, asn in only_from.items():
-        lines = router.prefix_lists.setdefault(name, [])
-        lines += [line for line in _permit_lans(inventory, asn) if line not in lines]
+        rules = router.prefix_lists.setdefault(name, {})
+        for rule in _permit_lans(inventory, asn):
+            if rule not in rules.values():
+                rules[10 * (len(rules) + 1)] = rule
 
 
-def _permit_lans(inventory: Inventory, asn: int | None) -> list[Permit]:
+def _permit_lans(inventory: Inventory, asn: int | None) -> list[Rule]:
     """Cover the LANs of one AS, or of all, in as few lines as possible."""
     owners = [device for device in inventory.values() if asn in (None, device.asn)]
     lans = [IPv4Interface(device.lan).network for device in owners if device.lan]
     return [
-        Permit(block, max(lan.prefixlen for lan in lans if lan.subnet_of(block)))
+        Rule(block, max(lan.prefixlen for lan in lans if lan.subnet_of(block)))
         for block in collapse_addresses(lans)
     ]

@@ -1,0 +1,31 @@
+"""Typed changes to a router. `plan` checks one and previews it, the same way on every network."""
+
+from noclib.network.changes.base import Change, LinkOperation, Plan, Steps, plan
+from noclib.network.changes.interfaces import SetAddress, SetCable, SetInterface, SetMtu, SetOspf
+from noclib.network.changes.routing import (
+    AddStaticRoute,
+    RemoveStaticRoute,
+    SetAnnouncement,
+    SetFilter,
+    SetNeighbor,
+    SetPassword,
+)
+
+__all__ = [
+    "AddStaticRoute",
+    "Change",
+    "LinkOperation",
+    "Plan",
+    "RemoveStaticRoute",
+    "SetAddress",
+    "SetAnnouncement",
+    "SetCable",
+    "SetFilter",
+    "SetInterface",
+    "SetMtu",
+    "SetNeighbor",
+    "SetOspf",
+    "SetPassword",
+    "Steps",
+    "plan",
+]
