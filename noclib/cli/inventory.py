@@ -16,7 +16,8 @@ FIELDS = ("mgmt", "role", "os")
 def inventory(file: Path | None, as_json: bool) -> None:
     """Check an inventory and print its devices.
 
-    FILE is ./inventory.yaml by default, or the course's own if there is none.
+    It reads the course's format, Ansible YAML, Nornir's hosts.yaml, a containerlab topology or a
+    NetBox CSV export. FILE is ./inventory.yaml by default, or the course's own if there is none.
     """
     from noclib.network import load_inventory
 

@@ -67,6 +67,9 @@ class Inventory(Mapping[str, Device]):
         advice = f"Did you mean: {', '.join(nearest)}?" if nearest else "Call list_devices."
         raise UnknownDevice(f"No device named {name!r}. {advice}")
 
+    def __contains__(self, name: object) -> bool:
+        return str(name).strip().casefold() in self._devices  # with no search for near names
+
     def __iter__(self) -> Iterator[str]:
         return (device.name for device in self._devices.values())
 

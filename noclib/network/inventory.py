@@ -1,4 +1,4 @@
-"""Load inventory.yaml, and say exactly where it is wrong."""
+"""Load an inventory, and say exactly where it is wrong."""
 
 from collections.abc import Callable, Collection
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network, ip_interface
@@ -6,23 +6,48 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml.nodes import Node, SequenceNode
-
 from noclib.network.devices import LOOPBACK, MANAGEMENT, Device, Inventory, Link, Port, host_address
-from noclib.network.yaml_file import entries, error_at, fields, is_blank, read_yaml, text
+from noclib.network.importers import import_table, import_yaml
+from noclib.network.inventory_file import InventoryError, read_text
+from noclib.network.yaml_file import (
+    Node,
+    SequenceNode,
+    entries,
+    error_at,
+    fields,
+    is_blank,
+    parse_yaml,
+    text,
+)
 from noclib.paths import default_inventory
 
 
 def load_inventory(path: str | Path | None = None) -> Inventory:
-    """Read the devices and links of a YAML file. Raise InventoryError if it has a mistake.
+    """Read an inventory: the course's own kind, Ansible, Nornir, containerlab or a NetBox CSV.
 
-    With no path, read the current folder's inventory.yaml, or else the course's own.
+    With no path, read the current folder's inventory.yaml, or else the course's own. Raise
+    InventoryError if the file has a mistake. In another tool's file, a device with no usable
+    address is named on stderr and left out.
     """
-    root = read_yaml(default_inventory() if path is None else Path(path))
+    file = default_inventory() if path is None else Path(path)
+    content = read_text(file)
+    if inventory := import_table(content, file):
+        return inventory
+    root = parse_yaml(content, file)
+    if is_blank(root):
+        raise InventoryError(f"{file} is empty. List your devices under 'devices:'.")
+    return import_yaml(root) or _read_own_format(root)
+
+
+def _read_own_format(root: Node) -> Inventory:
     sections = fields(root, "an inventory")
     listed = entries(sections["devices"], "'devices'") if "devices" in sections else {}
     if not listed:
-        raise error_at(root, "there are no devices. List them under 'devices:'.")
+        raise error_at(
+            root,
+            "there are no devices. List them under 'devices:', or give an Ansible inventory, "
+            "Nornir's hosts.yaml, a containerlab topology or a NetBox CSV export.",
+        )
 
     taken = _Taken()
     devices = [_read_device(key, value, taken) for key, value in listed.values()]
@@ -41,7 +66,7 @@ class _Taken(dict[str, int]):
     def take(self, thing: str, node: Node) -> None:
         if thing.casefold() in self:
             raise error_at(node, f"{thing} is already used on line {self[thing.casefold()]}.")
-        self[thing.casefold()] = node.start_mark.line + 1
+        self[thing.casefold()] = node.line
 
 
 def _read_device(key: Node, node: Node, taken: _Taken) -> Device:

@@ -1,71 +1,147 @@
 """Read YAML as a tree of nodes, which keep their line numbers and their text as it was typed."""
 
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.error import YAMLError
 
-from noclib.errors import NocError
+from noclib.network.inventory_file import InventoryError
 
-MAX_BYTES = 5_000_000
-MAX_VALUES = 1_000_000
+MAX_VALUES = 2_000_000
+MAX_DEPTH = 100
+LARGE = 100_000  # characters
 NOTHING = ("", "~", "null", "Null", "NULL")
+VAULT = "!vault"  # stands in for an encrypted value
 
 
-class InventoryError(NocError):
-    """An inventory that cannot be used. The message names the file and, if it can, the line."""
+@dataclass(slots=True, eq=False, repr=False)
+class Node:
+    value: Any
+    file: Path
+    line: int
+    # Both count as if every alias were written out: a few lines of them can stand for billions.
+    size: int = 1
+    depth: int = 0
+
+
+class ScalarNode(Node):
+    __slots__ = ()
+
+
+class SequenceNode(Node):
+    __slots__ = ()
+
+
+class MappingNode(Node):
+    """Its value is a list in which keys and their values take turns."""
+
+    __slots__ = ()
 
 
 def error_at(node: Node, problem: str) -> InventoryError:
-    return InventoryError(f"{node.start_mark.name}, line {node.start_mark.line + 1}: {problem}")
+    return InventoryError(f"{node.file}, line {node.line}: {problem}")
 
 
-def read_yaml(path: Path) -> Node:
+def parse_yaml(content: str, path: Path) -> Node:
+    """Return the root of a file's text. That of an empty file is blank."""
+    if "\ufffd" in content or "\0" in content:
+        raise InventoryError(f"{path} is not plain UTF-8 text. Save it as UTF-8.")
+    events, syntax_error = _events(content)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InventoryError(f"{path} is over {MAX_BYTES // 10**6} MB. Split it.")
-        with path.open("rb") as file:  # the parser finds the encoding from the byte order mark
-            root: Node | None = YAML(typ="base", pure=True).compose(file)
-        if root is None:
-            raise InventoryError(f"{path} is empty. List your devices under 'devices:'.")
-        _count_values(root, {})
-    except FileNotFoundError:
-        raise InventoryError(f"{path} does not exist. Check the name and the folder.") from None
-    except OSError as error:
-        raise InventoryError(f"{path} cannot be read: {error.strerror}.") from None
-    except MarkedYAMLError as error:
-        raise InventoryError(f"{path}, {_syntax_problem(error)}") from None
-    except YAMLError:
-        raise InventoryError(f"{path} is not plain UTF-8 text. Save it as UTF-8.") from None
-    except RecursionError:
-        raise InventoryError(f"{path} nests too deeply, or an alias contains itself.") from None
-    except (AssertionError, OverflowError, ValueError) as error:  # a bad %YAML line or \U escape
-        raise InventoryError(f"{path} is not valid YAML: {error}.") from None
+        return _compose(events, path)
+    except (syntax_error, AssertionError, OverflowError, ValueError) as error:  # or a bad \U escape
+        raise InventoryError(f"{path}{_syntax_problem(error)}") from None
+
+
+def _events(content: str) -> tuple[Iterator[Any], type[Exception]]:
+    stream = io.StringIO(content, newline=None)
+    if len(content) > LARGE:
+        # PyYAML's C parser gives the same events many times faster, but a browser lacks it.
+        with suppress(ImportError, AttributeError):
+            pyyaml = import_module("yaml")
+            return pyyaml.parse(stream, pyyaml.CBaseLoader), pyyaml.YAMLError
+    return YAML(typ="base", pure=True).parse(stream), YAMLError
+
+
+def _compose(events: Iterator[Any], path: Path) -> Node:
+    """Build the tree here, not in the library, so that a limit stops the reading at once."""
+    documents = SequenceNode([], path, 1)
+    open_nodes: list[Node] = [documents]
+    anchors: dict[str, Node] = {}
+    document_line = 1
+    for event in events:
+        kind, line = type(event).__name__, event.start_mark.line + 1
+        node: Node
+        if kind == "ScalarEvent":
+            node = ScalarNode(
+                VAULT if str(event.tag).startswith(VAULT) else event.value, path, line
+            )
+            node.size += len(node.value) // 100  # a long text is as costly as many short ones
+            anchors[event.anchor] = node
+        elif kind in ("MappingStartEvent", "SequenceStartEvent"):
+            node = (MappingNode if kind == "MappingStartEvent" else SequenceNode)([], path, line)
+            anchors[event.anchor] = node
+            open_nodes.append(node)
+            _check_limits(node, len(open_nodes))
+            continue
+        elif kind in ("MappingEndEvent", "SequenceEndEvent"):
+            node = open_nodes.pop()
+        elif kind == "AliasEvent":
+            if event.anchor not in anchors:
+                raise _invalid(
+                    path, line, "an alias has no anchor. Quote a value that starts with *"
+                )
+            node = anchors[event.anchor]
+            if node in open_nodes:
+                raise error_at(node, "an alias here contains itself. Remove it.")
+        else:
+            if kind == "DocumentStartEvent":
+                document_line = line
+            continue
+        parent = open_nodes[-1]
+        if parent is documents and is_blank(node):
+            continue
+        if parent is documents and documents.value:
+            raise _invalid(path, document_line, "a second document starts. Keep only one")
+        parent.value.append(node)
+        parent.size += node.size
+        parent.depth = max(parent.depth, node.depth + 1)
+        _check_limits(parent, parent.depth)
+    root: Node = documents.value[0] if documents.value else ScalarNode("", path, 1)
     return root
 
 
-def _syntax_problem(error: MarkedYAMLError) -> str:
+def _check_limits(node: Node, depth: int) -> None:
+    if node.size > MAX_VALUES:
+        raise error_at(node, f"this expands to over {MAX_VALUES:,} values. Use fewer aliases.")
+    if depth > MAX_DEPTH:
+        raise error_at(node, f"this nests too deeply. Keep it within {MAX_DEPTH} levels.")
+
+
+def _invalid(path: Path, line: int, problem: str) -> InventoryError:
+    return InventoryError(f"{path}, line {line}: this is not valid YAML: {problem}.")
+
+
+def _syntax_problem(error: Any) -> str:
+    if getattr(error, "problem_mark", None) is None:
+        return " is not valid YAML. Look for a control character, a bad escape or a bad %YAML line."
     line = error.problem_mark.line + 1
-    message = f"line {line}: this is not valid YAML: {error.problem}"
+    # The parser quotes what it stumbled on, which may be part of a password.
+    problem = re.sub(
+        r"""(found|got)\b[^'"]*['"](?!<|:').*""", r"\1 something unexpected", error.problem
+    )
+    message = f", line {line}: this is not valid YAML: {problem}"
     # An unclosed bracket is noticed only on a later line.
     if error.context_mark and error.context_mark.line + 1 != line:
         message += f" ({error.context}, from line {error.context_mark.line + 1})"
-    return f"{message}. Check the brackets and colons, and indent with spaces."
-
-
-def _count_values(node: Node, counted: dict[int, int]) -> int:
-    """Count as if every alias were written out: a few lines of them can stand for billions."""
-    if isinstance(node, ScalarNode):
-        return 1
-    if id(node) not in counted:
-        children = node.value
-        if isinstance(node, MappingNode):
-            children = [child for pair in node.value for child in pair]
-        counted[id(node)] = 1 + sum(_count_values(child, counted) for child in children)
-    if counted[id(node)] > MAX_VALUES:
-        raise error_at(node, f"this expands to over {MAX_VALUES:,} values. Use fewer aliases.")
-    return counted[id(node)]
+    return f"{message}. Check the brackets, quotes and colons, and indent with spaces."
 
 
 def is_blank(node: Node) -> bool:
@@ -84,13 +160,13 @@ def entries(node: Node, what: str) -> dict[str, tuple[Node, Node]]:
         raise error_at(node, f"{what} must be written as 'name: value' pairs.")
     own: dict[str, tuple[Node, Node]] = {}
     merged: dict[str, tuple[Node, Node]] = {}
-    for key, value in node.value:
+    for key, value in zip(node.value[::2], node.value[1::2], strict=True):
         name = text(key, "a name").casefold()
         if name == "<<":
             for source in value.value if isinstance(value, SequenceNode) else [value]:
                 merged = entries(source, "what '<<' merges") | merged
         elif name in own:
-            first = own[name][0].start_mark.line + 1
+            first = own[name][0].line
             raise error_at(key, f"{key.value!r} is already on line {first}. Keep only one.")
         else:
             own[name] = (key, value)

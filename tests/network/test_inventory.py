@@ -96,7 +96,7 @@ MISTAKES = {
     "misspelt field": (LINKED.replace("/30", "/30, cots: 5"), "line 5: a link has .* cots"),
     "port twice": (LINKED + LINK, "line 6: r1 eth1 is already used on line 5"),
     "subnet twice": (LINKED + LINK.replace("eth1", "eth2"), "line 6: 10.0.0.1 is already used"),
-    "oversized": ("#" * 5_000_001, "over 5 MB"),
+    "oversized": ("#" * 10_000_001, "over 10 MB"),
     "alias bomb": (BOMB + TWO, "line .*fewer aliases"),
     "alias loop": ("devices: &d {<<: *d}", "contains itself"),
     "deep": ("- " * 2000, "nests too deeply"),

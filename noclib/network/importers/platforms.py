@@ -1,0 +1,21 @@
+"""Every tool spells an operating system its own way. These are noclib's spellings."""
+
+import re
+
+# Matched against lower-case words, in this order: "IOS XR" holds "IOS" too.
+PLATFORMS = {
+    "iosxr": r"(cisco)?ios ?xr[a-z]*|xr[dv]?|xrv9k",
+    "iosxe": r"(cisco)?ios ?xe|xe|csr|csr1000v|c8000v|cat9kv",
+    "nxos": r"(cisco)?nx ?osv?|nexus|n9kv",
+    "ios": r"(cisco)?ios|iosv|vios|iol",
+    "junos": r"v?junos[a-z]*|^juniper$|crpd|vmx|[cv]srx|vqfx",
+    "eos": r"[cv]?eos|^arista$",
+    "frr": r"frr|frrouting",
+}
+_PATTERNS = {os: re.compile(rf"\b({names})\d*\b") for os, names in PLATFORMS.items()}
+
+
+def normal_os(platform: str) -> str:
+    """Return `iosxe` for "Cisco IOS-XE 17" and so on. Any other platform stays as it is."""
+    words = re.sub(r"[^a-z0-9]+", " ", platform.casefold())
+    return next((os for os, pattern in _PATTERNS.items() if pattern.search(words)), platform)

@@ -1,0 +1,2 @@
+username: noc
+platform: cisco_xe

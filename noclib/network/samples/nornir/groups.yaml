@@ -1,0 +1,4 @@
+edge:
+  platform: cisco_xr
+  data:
+    role: edge

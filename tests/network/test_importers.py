@@ -1,0 +1,275 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import noclib.network
+from noclib.cli import main
+from noclib.network import (
+    Device,
+    InventoryError,
+    SimulatedNetwork,
+    load_inventory,
+    read_tools,
+    yaml_file,
+)
+from noclib.network.importers.platforms import normal_os
+
+SAMPLES = Path(noclib.network.__file__).parent / "samples"
+NETBOX = (SAMPLES / "netbox.csv").read_text(encoding="utf-8")
+HEADER = "Name,Role,IP Address\n"
+
+
+@pytest.fixture(params=["ruamel.yaml", "PyYAML"])
+def load_files(request, tmp_path, monkeypatch):
+    """Write files and load the first, with the parser for small files and the one for large."""
+    if request.param == "PyYAML":
+        monkeypatch.setattr(yaml_file, "LARGE", 0)
+
+    def load(files):
+        for name, content in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(
+                content if isinstance(content, bytes) else content.encode()
+            )
+        return load_inventory(tmp_path / next(iter(files)))
+
+    return load
+
+
+def column(inventory, field):
+    return {device.name: getattr(device, field) for device in inventory.values()}
+
+
+@pytest.mark.parametrize(
+    ("sample", "branch_os"),
+    [
+        ("netbox.csv", "iosxe"),
+        ("ansible.yaml", "ios"),
+        ("nornir/hosts.yaml", "iosxe"),
+        ("containerlab.clab.yml", "frr"),
+    ],
+)
+def test_a_sample_loads_without_its_password_or_its_spare(sample, branch_os):
+    result = CliRunner().invoke(main, ["inventory", str(SAMPLES / sample), "--json"])
+    assert result.exit_code == 0
+    assert json.loads(result.stdout) == {
+        "edge-1": {"mgmt": "192.0.2.1", "role": "edge", "os": "iosxr"},
+        "edge-2": {"mgmt": "192.0.2.2", "role": "edge", "os": "junos"},
+        "core-1": {"mgmt": "192.0.2.3", "role": "core", "os": "eos"},
+        "branch-1": {"mgmt": "192.0.2.4", "role": "branch", "os": branch_os},
+    }
+    [line] = result.stderr.splitlines()
+    assert line.endswith("left out spare-1, which has no usable IP address.")
+
+
+SPELLINGS = {
+    "iosxr": ["cisco.iosxr.iosxr", "cisco_xr", "Cisco IOS XR 7.9", "cisco_xrv9k", "xrd", "IOS-XRv"],
+    "iosxe": ["Cisco IOS-XE", "cisco_xe", "cisco-ios-xe-17", "cisco_c8000v", "vr-csr"],
+    "ios": ["cisco.ios.ios", "cisco_ios", "Cisco IOS 15.2", "IOS15"],
+    "nxos": ["cisco.nxos.nxos", "nxos_ssh", "Cisco NX-OS", "cisco_n9kv"],
+    "junos": ["junipernetworks.junos.junos", "juniper", "juniper_vjunosrouter", "crpd"],
+    "eos": ["arista.eos.eos", "ceos", "Arista EOS", "vr-veos"],
+    "frr": ["frr.frr.frr", "FRRouting"],
+    **{other: [other] for other in ("fortios", "juniper_screenos", "Nokia SR Linux", "aireos")},
+}
+
+
+def test_platforms_get_one_spelling():
+    expected = {name: os for os, names in SPELLINGS.items() for name in names}
+    assert {name: normal_os(name) for name in expected} == expected
+
+
+def test_ansible_precedence(load_files):
+    text = """
+x: {vars: &base {role: merged}}
+all: {vars: {role: all, ansible_host: 192.0.2.1}, hosts: {plain: }}
+z: {vars: {role: z}, hosts: {deep: , later: , own: {role: own}}, children: {b: }}
+a: {vars: {role: a}, hosts: {later: , urgent: , own: , merged: {<<: *base}}}
+b: {vars: {role: b}, hosts: {deep: }}
+A0: {vars: {role: priority, ansible_group_priority: 5}, hosts: {urgent: }}
+"""
+    assert column(load_files({"i.yml": text}), "role") == {
+        "plain": "all",
+        "deep": "b",
+        "later": "z",
+        "own": "own",
+        "urgent": "priority",
+        "merged": "merged",
+    }
+
+
+def test_ansible_folders_of_variables(load_files):
+    inventory = load_files(
+        {
+            "hosts": "pe: {vars: {role: file, os: eos}, hosts: {r1: , r2.lab: {role: own}}}",
+            "group_vars/all.yml": "role: folder\nos: ios",
+            "group_vars/pe/main.yml": "os: junos",
+            "group_vars/pe/vault.yml": "$ANSIBLE_VAULT;1.1;AES256\n6162\n",
+            "group_vars/unused.yml": "[",
+            "host_vars/r1.yaml": "ansible_host: 192.0.2.1",
+            "host_vars/r2.lab": "ansible_host: 192.0.2.2",
+        }
+    )
+    assert list(inventory.values()) == [
+        Device("r1", "192.0.2.1", "folder", "junos"),
+        Device("r2.lab", "192.0.2.2", "own", "junos"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [
+        ("r[08:10]", "r08 r09 r10"),
+        ("r[1:5:2]:22", "r1 r3 r5"),
+        ("[a:b]-[:1]", "a-0 a-1 b-0 b-1"),
+        ("192.0.2.[1:2]", "192.0.2.1 192.0.2.2"),
+        ("192.0.2.1:2222", "192.0.2.1"),
+        ("2001:db8::1", "2001:db8::1"),
+        ("[2001:db8::1]:22", "2001:db8::1"),
+    ],
+)
+def test_ansible_host_patterns(load_files, pattern, names):
+    inventory = load_files(
+        {"i.yml": f"g: {{hosts: {{'{pattern}': {{ansible_host: 2001:db8::9}}}}}}"}
+    )
+    assert list(inventory) == names.split()
+
+
+def test_a_host_named_by_its_address_in_a_group_named_devices(load_files):
+    assert column(load_files({"i.yml": "devices: {hosts: {192.0.2.1: }}"}), "mgmt") == {
+        "192.0.2.1": "192.0.2.1"
+    }
+    assert list(load_files({"i.yml": "devices: {hosts: {mgmt: 192.0.2.1}}"})) == ["hosts"]
+
+
+@pytest.mark.parametrize(
+    "address", ["localhost", "noc:hunter2@192.0.2.2", "!vault 192.0.2.2", "'{{ ip }}'", "[hunter2]"]
+)
+def test_an_unusable_address_is_not_repeated(load_files, capsys, address):
+    text = "g:\n hosts:\n  r1: {ansible_host: 192.0.2.1, role: !vault hunter2}\n"
+    text += f"  r2: {{ansible_host: {address}}}"
+    assert list(load_files({"i.yml": text}).values()) == [Device("r1", "192.0.2.1")]
+    assert (
+        capsys.readouterr().err == "i.yml, line 4: left out r2, which has no usable IP address.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "password",
+    [
+        "*hunter2",
+        "!hunter2!x y",
+        "@hunter2",
+        '"\\hunter2"',
+        "hunter2: x",
+        "'a'hunter2",
+        "|hunter2",
+        "&hunter2 [",
+        "!<hunter2",
+    ],
+)
+def test_a_syntax_error_does_not_quote_the_password(load_files, password):
+    with pytest.raises(InventoryError, match="not valid YAML") as caught:
+        load_files({"i.yml": f"all:\n  vars:\n    ansible_password: {password}\n"})
+    problem = str(caught.value).partition("not valid YAML")[2]
+    assert not [part for part in ("hunter", "'h'", "@") if part in problem]
+
+
+def test_nornir_takes_the_first_group_with_its_parents(load_files, capsys):
+    inventory = load_files(
+        {
+            "hosts.yaml": "r1: {hostname: 192.0.2.1, groups: [a, b]}\n192.0.2.2: {groups: [gone]}",
+            "groups.yaml": "a: {groups: [top]}\nb: {platform: eos, data: {role: b}}\n"
+            "top: {platform: nxos}",
+            "defaults.yaml": "platform: ios",
+        }
+    )
+    assert list(inventory.values()) == [
+        Device("r1", "192.0.2.1", "b", "nxos"),
+        Device("192.0.2.2", "192.0.2.2", os="ios"),
+    ]
+    assert "has the group 'gone'" in capsys.readouterr().err
+
+
+def saved_with(separator):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator).writerows(csv.reader(NETBOX.splitlines()))
+    return out.getvalue()
+
+
+SAVED = {
+    "bom": NETBOX.encode("utf-8-sig"),
+    "windows code page": NETBOX.encode("cp1252", errors="replace"),
+    "unicode text": saved_with("\t").encode("utf-16"),
+    "sep line": "sep=;\r\n" + saved_with(";"),
+    "title": 'Devices, "all\n;;;\n\n' + saved_with(";"),
+    "blank rows": NETBOX.replace("\n", "\n,,,\n\n"),
+    "old mac": NETBOX.replace("\n", "\r"),
+    "other headings": NETBOX.replace("IP Address", " PRIMARY_IPv4 ").replace("Role", "device role"),
+    "two exports": NETBOX * 2,
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_netbox_as_a_spreadsheet_saves_it(tmp_path, content):
+    path = tmp_path / "export.txt"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    assert load_inventory(path) == load_inventory(SAMPLES / "netbox.csv")
+
+
+def test_doubtful_rows_are_left_out(load_files, capsys):
+    rows = (
+        "r1,,192.0.2.1\nR1,,192.0.2.2\n,,192.0.2.3\nr4,hunter2,192.0.2.4,x\nr\x1b[2J,,192.0.2.5\n"
+    )
+    assert list(load_files({"d.csv": HEADER + rows}).values()) == [Device("r1", "192.0.2.1")]
+    assert [line.partition(":")[0] for line in capsys.readouterr().err.splitlines()] == [
+        f"d.csv, line {line}" for line in (3, 4, 5, 6)
+    ]
+
+
+GROUP_BOMB = "g0: &g0 {hosts: {r: }}\n" + "".join(
+    f"g{n + 1}: &g{n + 1} {{children: {{a{n}: *g{n}, b{n}: *g{n}}}}}\n" for n in range(40)
+)
+REFUSED = {
+    "cycle": ({"i.yml": "a: {children: {b: }}\nb: {children: {a: }}"}, "is inside itself"),
+    "nornir cycle": (
+        {"h.yml": "r: {groups: [a]}", "groups.yml": "a: {groups: [a]}"},
+        "inside itself",
+    ),
+    "bomb": ({"i.yml": GROUP_BOMB}, "fewer aliases"),
+    "deep": ({"i.yml": "a: {children: {" * 5000}, "nests too deeply"),
+    "chain of merges": (
+        {
+            "i.yml": "a0: &a0 {}\n"
+            + "".join(f"a{n + 1}: &a{n + 1} {{<<: *a{n}}}\n" for n in range(200))
+        },
+        "nests too deeply",
+    ),
+    "wide range": ({"i.yml": "g: {hosts: 'r[1:999999999]'}"}, "over 100,000 hosts"),
+    "many ranges": ({"i.yml": "g: {hosts: '[1:999][1:999]'}"}, "over 100,000 hosts"),
+    "backwards": ({"i.yml": "g: {hosts: 'r[4:1]'}"}, "must count upwards"),
+    "no addresses": ({"i.yml": "topology: {nodes: {r1: }}"}, "Set mgmt-ipv4"),
+    "no header": ({"d.csv": "Name,Site\nr1,x\n"}, "has no header with"),
+    "open quote": ({"d.csv": HEADER + 'r1,"pe,192.0.2.1\nr2,,192.0.2.2\n'}, "line 2: a quote"),
+    "code page": ({"d.csv": (HEADER + "é,,192.0.2.1").encode("cp1252")}, "line 2: .*CSV UTF-8"),
+    "workbook": ({"d.xlsx": b"PK\x03\x04"}, "is a workbook"),
+}
+
+
+@pytest.mark.parametrize(("files", "message"), REFUSED.values(), ids=REFUSED)
+def test_refusals(load_files, files, message):
+    with pytest.raises(InventoryError, match=message):
+        load_files(files)
+
+
+def test_ten_thousand_devices_do_not_flood_the_model(load):
+    inventory = load("all:\n  hosts:\n    10.0.[1:100].[1:100]:\n")
+    tools = {tool.name: tool for tool in read_tools(SimulatedNetwork(inventory))}
+    listed = tools["list_devices"]()
+    assert len(inventory) == 10_000
+    assert len(listed["devices"]) == 100
+    assert "of 10000 devices" in listed["note"]
