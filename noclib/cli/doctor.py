@@ -155,6 +155,24 @@ def _inventory() -> list[str]:
     return [f"{path} is valid. Devices: {len(load_inventory(path))}."]
 
 
+def _ssh() -> list[str]:
+    from noclib.network.ssh import import_netmiko
+    from noclib.settings import load_settings
+
+    settings = load_settings()
+    if settings.ssh_user is None and settings.network != "lab":
+        return ["Not in use. Only the lab and your own routers need it."]
+    version = import_netmiko().__version__
+    for name, path in (
+        ("NOC_SSH_KEY", settings.ssh_key),
+        ("NOC_SSH_KNOWN_HOSTS", settings.ssh_known_hosts),
+        ("NOC_SSH_CONFIG", settings.ssh_config),
+    ):
+        if path and not path.expanduser().is_file():
+            raise NocError(f"The file that {name} names does not exist. Correct the setting.")
+    return [f"netmiko {version}. No login was tried."]
+
+
 def _backend() -> list[str]:
     import anthropic
 
@@ -187,5 +205,6 @@ CHECKS: dict[str, Callable[[], list[str]]] = {
     "Widgets": _widgets,
     "Settings": _settings,
     "Inventory": _inventory,
+    "SSH": _ssh,
     "Backend": _backend,
 }

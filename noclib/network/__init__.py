@@ -2,11 +2,11 @@
 
 from noclib.network.devices import Device, Inventory, Link, Port
 from noclib.network.inventory import load_inventory
+from noclib.network.inventory_file import InventoryError
 from noclib.network.protocol import Network
 from noclib.network.real import RealNetwork
 from noclib.network.simulator import LinkState, PingPath, SimulatedNetwork
 from noclib.network.tools import read_tools, write_tools
-from noclib.network.yaml_file import InventoryError
 
 __all__ = [
     "Device",

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from noclib.errors import ToolError
 
+SHORTEST_HIDDEN = 8  # to hide "cisco" wherever it stands would give it away
+
 
 class LoginRefused(ToolError):
     """The device did not accept the user with this password or key."""
@@ -18,7 +20,7 @@ class Login:
     """One account. Give all the sessions that use it the same Login."""
 
     user: str
-    password: str | None = None  # with a key, it is also tried as the key's passphrase
+    password: str | None = None
     key: Path | None = None
     known_hosts: Path = Path("~/.ssh/known_hosts")
     port: int = 22
@@ -58,4 +60,6 @@ class Login:
             self._proven = True
 
     def hide(self, text: str) -> str:
-        return text.replace(self.password, "[hidden]") if self.password else text
+        """Take the password out of a device's output, wherever someone has typed it."""
+        password = self.password or ""
+        return text.replace(password, "[hidden]") if len(password) >= SHORTEST_HIDDEN else text

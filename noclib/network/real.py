@@ -1,13 +1,21 @@
-"""The real network, as far as this computer's own `ping` can see it."""
+"""Your own routers, read-only: this computer's `ping`, and `show` over SSH."""
 
+import json
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NoReturn
 
 from noclib.errors import ToolError
+from noclib.network.consent import get_consent, get_login, recipient
 from noclib.network.devices import Inventory
+from noclib.network.platforms import REJECTED, platform_of
 from noclib.network.protocol import MANAGEMENT_HOST, Result, State, Topic, check_count, ping_result
+from noclib.network.ssh import Session
+from noclib.results import MAX_RESULT_CHARS, to_text
+from noclib.settings import load_settings
 
 # Each waits one second for a reply, except macOS's ping6, which has no flag for that.
 PING_COMMANDS = {
@@ -19,13 +27,44 @@ PING_COMMANDS = {
     ("win32", 6): "ping -6 -n {count} -w 1000",
 }
 SPARE_SECONDS = 15
+MAX_SHOWN_CHARS = MAX_RESULT_CHARS - 1000  # leaves room for the rest of the result
 
 
 class RealNetwork:
-    """Pings the inventory's addresses for real. It logs in to nothing and changes nothing."""
+    """Reads the inventory's devices for real, and changes nothing.
 
-    def __init__(self, inventory: Inventory) -> None:
-        self.inventory = inventory
+    If the settings name a model on another computer, it first asks whether the output may go
+    there; `share_output=True` is a yes in advance. `allow_config=True` opens the topic config.
+    """
+
+    def __init__(
+        self, inventory: Inventory, *, share_output: bool = False, allow_config: bool = False
+    ) -> None:
+        settings = load_settings()
+        self._inventory = inventory
+        self._share_output, self._allow_config = share_output, allow_config
+        self._agreed = recipient(settings)
+        # Both questions come now: the tools run in threads, where nobody can be asked.
+        if self._agreed and not share_output:
+            get_consent(self._agreed, allow_config)
+        self._login = get_login(settings)
+        self._sessions: dict[str, Session] = {}
+
+    @property
+    def inventory(self) -> Inventory:
+        """Every tool starts here, so here we notice that the backend has changed since."""
+        now = None if self._share_output else recipient(load_settings())
+        if now not in (None, self._agreed):
+            raise ToolError(
+                f"The user has not agreed to send this network's data to {now}. "
+                "They must create the RealNetwork again, and it will ask."
+            )
+        return self._inventory
+
+    @inventory.setter
+    def inventory(self, inventory: Inventory) -> None:
+        self.close()
+        self._inventory, self._sessions = inventory, {}
 
     def ping(
         self, target: str, count: int = 3, device: str | None = None, source: str | None = None
@@ -43,17 +82,70 @@ class RealNetwork:
             raise ToolError(f"This computer could not send the ping: {complaint}")
         return read_ping(finished.stdout, target, count, complaint)
 
+    def traceroute(self, device: str, target: str, source: str | None = None) -> Result:
+        raise ToolError("The real network has no traceroute. Show each router's routes instead.")
+
     def show(self, device: str, topic: Topic) -> Result:
-        raise ToolError(
-            "show needs a login to the router, and the real network has none. "
-            "Use ping and get_device, or switch to the simulated network."
-        )
+        router = self.inventory[device]
+        if self._login is None:
+            raise ToolError(
+                "show needs a login to the router, and there is none. The user can set "
+                "NOC_SSH_USER in the .env file and start again. Until then, use ping."
+            )
+        driver, commands = platform_of(router)
+        if topic not in commands:
+            raise ToolError(f"No topic named {topic!r}. Choose from: {', '.join(commands)}.")
+        if topic == "config" and not self._allow_config:
+            raise ToolError(
+                "Configurations stay on the routers unless the user allows them, with "
+                "--allow-config or allow_config=True. Use the other topics."
+            )
+        session = Session(router.name, router.mgmt, self._login, driver)
+        session = self._sessions.setdefault(router.name, session)  # one step, so threads agree
+        output = self._login.hide(session.run(commands[topic]))
+        # A refusal comes first. Further down, the same words may be a banner's.
+        if rejected := REJECTED.search("\n".join(output.strip().splitlines()[:4])):
+            raise ToolError(
+                f"{router.name} rejected {commands[topic]!r}: {to_text(rejected[0])[:200]} "
+                f"Check that its os is {router.os}, and that the account may run this command."
+            )
+        return {"device": router.name, "command": commands[topic], **_text(output)}
+
+    def close(self) -> None:
+        """Log out of every device. A later show logs in again."""
+        for session in list(self._sessions.values()):
+            session.close()
+
+    def apply(self, change: object) -> Result:
+        _refuse_write()
+
+    def preview(self, change: object) -> str:
+        _refuse_write()
 
     def set_interface(self, device: str, interface: str, state: State) -> Result:
         _refuse_write()
 
     def preview_interface(self, device: str, interface: str, state: State) -> str:
         _refuse_write()
+
+
+def _text(output: str) -> Result:
+    # Mask before the cut, which could part a secret from the words that mark it as one.
+    lines = to_text(output).strip("\n").splitlines() if output.strip() else []
+    kept = _fitting(lines)
+    if kept == len(lines):
+        return {"text": "\n".join(lines)}
+    return {"text": "\n".join(lines[:kept]), "note": _cut(kept, len(output.splitlines()), "lines")}
+
+
+def _fitting(items: Sequence[object]) -> int:
+    """How many fit in a result, so that it is still whole JSON when the model gets it."""
+    sizes = accumulate(len(json.dumps(item, ensure_ascii=False)) + 2 for item in items)
+    return sum(size <= MAX_SHOWN_CHARS for size in sizes)
+
+
+def _cut(kept: int, total: int, unit: str) -> str:
+    return f"Cut: these are the first {kept:,} of {total:,} {unit}. What is missing may exist."
 
 
 def _refuse_write() -> NoReturn:

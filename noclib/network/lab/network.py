@@ -1,0 +1,169 @@
+"""The running lab as a Network: SSH to each router, and the control socket for the rest."""
+
+from functools import partial
+from threading import Lock
+from typing import Any, Self
+
+from noclib.errors import ToolError
+from noclib.masking import mask
+from noclib.network.changes import Change, Plan, SetInterface, plan
+from noclib.network.devices import MANAGEMENT
+from noclib.network.faults import Fault, find_fault
+from noclib.network.frr_rows import read_rows
+from noclib.network.lab import control, probes
+from noclib.network.lab.lifecycle import unpack
+from noclib.network.lab.requirements import check_netmiko
+from noclib.network.login import Login
+from noclib.network.protocol import (
+    COMMANDS,
+    MANAGEMENT_HOST,
+    Result,
+    Topic,
+    check_count,
+    ping_result,
+    traceroute_result,
+)
+from noclib.network.ssh import Session
+
+NO_OSPF = "ospfd is not running"
+
+
+class LabNetwork:
+    """Attaches to the lab that `noc lab up` started, with the inventory it was built from."""
+
+    def __init__(self) -> None:
+        self._folder = control.state_folder()
+        self._lab = self._request("describe")
+        check_netmiko()
+        self.inventory = unpack(self._lab["inventory"])
+        known_hosts = self._folder / control.KNOWN_HOSTS
+        login = Login(self._lab["user"], self._lab["password"], known_hosts=known_hosts)
+        self._sessions = {
+            name: Session(name, name, login, dial=partial(self._dial, name))
+            for name in self.inventory
+        }
+        self._writing = Lock()
+
+    def __repr__(self) -> str:
+        return f"<LabNetwork of {len(self.inventory)} real FRR routers>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Log out of every router. The lab stays up."""
+        for session in self._sessions.values():
+            session.close()
+
+    def ping(
+        self, target: str, count: int = 3, device: str | None = None, source: str | None = None
+    ) -> Result:
+        target = self.inventory.allowed_address(target)
+        check_count(count)
+        if device is None and source is not None:
+            raise ToolError("source needs device. Name the router that has it, or leave it out.")
+        name = None if device is None else self.inventory[device].name
+        source = self._own_address(name, source) if name else None
+        [output] = self._ping(name, [probes.arguments(target, count, source)])
+        origin = name or MANAGEMENT_HOST
+        if ttls := probes.reply_ttls(output):
+            return ping_result(target, origin, count, len(ttls), ttl=ttls[0])
+        detail = probes.why_lost(output, origin)
+        if name is None and all(each.mgmt != target for each in self.inventory.values()):
+            detail = "The management host reaches only mgmt addresses. Set device to a router."
+        return ping_result(target, origin, count, 0, detail=detail)
+
+    def traceroute(self, device: str, target: str, source: str | None = None) -> Result:
+        target = self.inventory.allowed_address(target)
+        name = self.inventory[device].name
+        answers = probes.trace(partial(self._ping, name), target, self._own_address(name, source))
+        return traceroute_result(self.inventory, target, name, answers)
+
+    def show(self, device: str, topic: Topic) -> Result:
+        if topic not in COMMANDS:
+            raise ToolError(f"No topic named {topic!r}. Choose from: {', '.join(COMMANDS)}.")
+        session = self._sessions[self.inventory[device].name]
+        result = {"device": session.name, "command": COMMANDS[topic]}
+        if topic == "config":
+            text = session.run(COMMANDS[topic]).split("Current configuration:\n!\n", 1)[-1]
+            return {**result, "text": mask(text.strip())}
+        output = session.run(f"{COMMANDS[topic]} json")
+        if output.strip() == NO_OSPF:
+            return {**result, "text": NO_OSPF}
+        return {**result, "rows": read_rows(topic, output)}
+
+    def preview(self, change: Change) -> str:
+        return self._plan(change).preview
+
+    def apply(self, change: Change) -> Result:
+        """Make the change, and wait for routing to converge."""
+        result = self._make(change)
+        if result["changed"] and not self.settle():
+            return {**result, "note": "Routing has not yet converged. Look again shortly."}
+        return result
+
+    def inject(self, fault: Fault | str) -> Fault:
+        """Cause a fault, and wait for routing to converge."""
+        fault = find_fault(self.inventory, fault) if isinstance(fault, str) else fault
+        for change in fault.changes:
+            self._make(change)
+        self.settle()
+        return fault
+
+    def heal(self) -> None:
+        """Restart the routers from the inventory. That undoes even what was typed by hand."""
+        with self._writing:
+            self.close()
+            self._request("restart")
+        self.settle()
+
+    def settle(self) -> bool:
+        """Wait until routing has converged, or for 45 seconds. Return whether it has."""
+        return bool(self._request("settle"))
+
+    def _plan(self, change: Change) -> Plan:
+        planned = plan(change, self.inventory, self.show)
+        if planned.change == SetInterface(planned.change.device, MANAGEMENT, "down"):
+            raise ToolError(
+                f"{MANAGEMENT} carries this SSH session, so nothing could enable it again. "
+                "Choose another interface."
+            )
+        return planned
+
+    def _make(self, change: Change) -> Result:
+        with self._writing:
+            planned = self._plan(change)
+            steps, device = planned.steps, planned.change.device
+            if steps.config:
+                self._sessions[device].configure(steps.config_with(self._request("bgp_password")))
+            for command in steps.after:
+                self._sessions[device].run(command)
+            if (link := steps.link) and link.cut is not None:
+                self._request("set_cable", device=device, interface=link.interface, cut=link.cut)
+            elif link:
+                self._request("set_mtu", device=device, interface=link.interface, mtu=link.mtu)
+        return planned.result
+
+    def _own_address(self, device: str, source: str | None) -> str | None:
+        if source is None:
+            return None
+        address = self.inventory.allowed_address(source)
+        rows = self.show(device, "interfaces")["rows"]
+        own = [row["address"].partition("/")[0] for row in rows if row["address"]]
+        if address not in own:
+            raise ToolError(f"{address} is not on {device}. For source use: {', '.join(own)}.")
+        return address
+
+    def _ping(self, device: str | None, runs: list[list[str]]) -> list[str]:
+        return list(self._request("ping", device=device, runs=runs))
+
+    def _dial(self, device: str) -> Any:
+        if self._request("describe") != self._lab:  # it has other keys, and maybe other routers
+            raise ToolError("The lab was started anew. The user must make a new LabNetwork.")
+        return self._request("dial", device=device)
+
+    def _request(self, action: str, **arguments: object) -> Any:
+        return control.request(self._folder, action, **arguments)

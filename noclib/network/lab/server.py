@@ -1,0 +1,136 @@
+"""The first process inside the lab's namespaces. It builds the lab and serves the control socket.
+
+`lifecycle.up` starts it with two open descriptors: the state folder and the socket.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from noclib.errors import ToolError
+from noclib.network.devices import MANAGEMENT, Inventory
+from noclib.network.lab import control, convergence
+from noclib.network.lab.lifecycle import pack, unpack
+from noclib.network.lab.machines import USER, Machines, enter
+
+
+class Actions:
+    """What a request can ask for."""
+
+    def __init__(self, inventory: Inventory, machines: Machines) -> None:
+        self._inventory, self._machines = inventory, machines
+        self._changing = threading.Lock()
+
+    def describe(self) -> dict[str, str]:
+        password = self._machines.password
+        return {"inventory": pack(self._inventory), "user": USER, "password": password}
+
+    def bgp_password(self) -> str:
+        return self._machines.bgp_password
+
+    def dial(self, device: str) -> socket.socket:
+        address = self._machines.routers[device].interfaces[MANAGEMENT].address.ip
+        try:
+            connection = socket.create_connection((str(address), 22), timeout=5)
+        except OSError:
+            raise ToolError(
+                f"Cannot reach {device} over SSH at {address}. If its management port was shut "
+                "down, the user must run: noc lab heal"
+            ) from None
+        connection.settimeout(None)
+        return connection
+
+    def ping(self, device: str | None, runs: list[list[str]]) -> list[str]:
+        """Run ping once for each list of arguments, all at once. Return what each printed."""
+
+        def run(arguments: list[str]) -> str:
+            command = [*(enter(device) if device else []), "ping", "-n", "-W", "1", *arguments]
+            return subprocess.run(
+                command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+            ).stdout
+
+        with ThreadPoolExecutor(len(runs)) as pool:
+            return list(pool.map(run, runs))
+
+    def set_mtu(self, device: str, interface: str, mtu: int) -> None:
+        with self._changing:
+            self._machines.set_mtu(device, interface, mtu)
+
+    def set_cable(self, device: str, interface: str, cut: bool) -> None:
+        with self._changing:
+            self._machines.set_cable(device, interface, cut)
+
+    def restart(self) -> None:
+        with self._changing:
+            self._machines.stop()
+            self._machines.start()
+
+    def settle(self) -> bool:
+        with self._changing:
+            return convergence.settle(list(self._machines.routers.values()))
+
+
+def answer(connection: socket.socket, actions: Actions) -> None:
+    with suppress(ConnectionError), connection, connection.makefile("rb") as incoming:
+        if not (line := incoming.readline()):
+            return
+        request = json.loads(line)
+        reply: dict[str, Any]
+        try:
+            reply = {"result": getattr(actions, request["action"])(**request["arguments"])}
+        except ToolError as error:
+            reply = {"error": str(error)}
+        except (OSError, subprocess.TimeoutExpired) as error:
+            reply = {"error": f"Part of the lab has failed ({error}). Run: noc lab heal"}
+        if isinstance(passed := reply.get("result"), socket.socket):
+            with passed:
+                socket.send_fds(connection, [b"s"], [passed.fileno()])
+        else:
+            connection.sendall(json.dumps(reply).encode())
+
+
+def follow_starter() -> None:
+    """End with the process that started the lab, unless that lets go first."""
+    if sys.stdin.readline() != "detach\n":
+        os._exit(0)
+
+
+def serve(folder: int, listener: socket.socket) -> None:
+    inventory = unpack(sys.stdin.readline())
+    threading.Thread(target=follow_starter, daemon=True).start()
+    machines = Machines(inventory)
+    try:
+        host_key = machines.prepare()
+        machines.start()
+    except ToolError as error:
+        print(error, file=sys.stderr, flush=True)
+        os._exit(1)
+    known_hosts = Path(f"/proc/self/fd/{folder}", control.KNOWN_HOSTS)
+    known_hosts.write_text(f"{','.join(inventory)} {host_key}\n", encoding="utf-8")
+    actions = Actions(inventory, machines)
+    while True:
+        connection, _ = listener.accept()
+        threading.Thread(target=answer, args=(connection, actions), daemon=True).start()
+
+
+def main() -> None:
+    if os.getpid() != 1:  # what follows would mount over the host's /run and /etc/passwd
+        sys.exit("Start the lab with: noc lab up")
+    folder, listener = int(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))
+    listener.listen(128)
+    print("listening", flush=True)
+    if (server := os.fork()) == 0:
+        serve(folder, listener)
+    while os.wait()[0] != server:  # the daemons become children of this process, which reaps them
+        pass
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""One call for any of the three networks, as `connect()` is for the three backends."""
+
+import os
+from pathlib import Path
+
+from noclib.errors import NocError
+from noclib.network.inventory import load_inventory
+from noclib.network.protocol import Network
+from noclib.network.real import RealNetwork
+from noclib.network.simulator import SimulatedNetwork
+from noclib.settings import load_settings
+
+LABELS = {
+    "simulated": "Network: simulated. It behaves as FRR routers do, and no packet is sent.",
+    "lab": "Network: lab. Real FRR routers answer over SSH, inside this computer.",
+    "real": "Network: real. Pings and SSH logins are really sent, and nothing is changed.",
+}
+
+
+def open_network(
+    kind: str | None = None,
+    inventory: str | os.PathLike[str] | None = None,
+    *,
+    share_output: bool = False,
+    allow_config: bool = False,
+) -> Network:
+    """Open the simulator, the running lab or your own routers.
+
+    Args:
+        kind: "simulated", "lab" or "real". By default, the setting `NOC_NETWORK`.
+        inventory: A file of devices. The real network needs one, and the lab keeps its own.
+        share_output: As for `RealNetwork`.
+        allow_config: As for `RealNetwork`.
+    """
+    kind = kind or load_settings().network
+    if kind not in LABELS:
+        raise NocError(f"There is no network {kind!r}. Choose from: {', '.join(LABELS)}.")
+    if kind == "lab":
+        from noclib.network.lab import LabNetwork  # it needs Linux
+
+        if inventory is not None:
+            raise NocError("The lab keeps the inventory that it was built from. Give no other.")
+        return LabNetwork()
+    devices = load_inventory(inventory) if inventory is not None else load_inventory()
+    if kind == "simulated":
+        return SimulatedNetwork(devices)
+    if inventory is None and not Path("inventory.yaml").exists():
+        raise NocError("The course's routers are made up. Give your own inventory file.")
+    return RealNetwork(devices, share_output=share_output, allow_config=allow_config)
+
+
+def describe_network(network: Network) -> str:
+    """One line that says what answers `ping` and `show`."""
+    if isinstance(network, SimulatedNetwork):
+        return LABELS["simulated"]
+    return LABELS["real" if isinstance(network, RealNetwork) else "lab"]

@@ -1,0 +1,35 @@
+"""Labs of the tests' own. Each has a private folder, so a user's lab is never touched."""
+
+import os
+
+import pytest
+
+from noclib.network import load_inventory
+from noclib.network.lab import LabNetwork, down, requirements, up
+from noclib.paths import course_folder
+
+
+@pytest.fixture(scope="session")
+def lab_programs(require_program, require_module):
+    require_module("netmiko", "--extra ssh")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", requirements.PATH)
+        for program in requirements.PACKAGES:
+            require_program(program)
+
+
+@pytest.fixture(scope="session")
+def lab(lab_programs, tmp_path_factory):
+    """The course's routers, as a LabNetwork. Leave them healthy: `lab.heal()` does that.
+
+    NOC_LAB_DIR points here meanwhile, so `noc` and notebooks that a test starts find this lab.
+    """
+    folder = os.fspath(tmp_path_factory.mktemp("lab") / "state")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NOC_LAB_DIR", folder)
+        up(load_inventory(course_folder() / "inventory.yaml"), detach=False)
+        try:
+            with LabNetwork() as network:
+                yield network
+        finally:
+            down()

@@ -1,0 +1,179 @@
+"""Make the same change on real FRR and on the simulator, and compare all that a tool can see.
+
+LAB_FAULTS=all tries every fault at every place, which takes about half an hour.
+"""
+
+import os
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from noclib.errors import ToolError
+from noclib.masking import MASK
+from noclib.network import SimulatedNetwork, load_inventory
+from noclib.network.changes import SetCable, SetInterface
+from noclib.network.faults import CAPTURED, KINDS, every_fault, find_fault
+from noclib.paths import course_folder
+
+pytestmark = pytest.mark.lab
+
+INVENTORY = load_inventory(course_folder() / "inventory.yaml")
+FAULTS = every_fault(INVENTORY)
+TOPICS = ("interfaces", "routes", "ospf", "bgp")
+JOURNEYS = [  # device, target, source
+    ("ce1-hni", "203.0.113.129", "203.0.113.1"),
+    ("ce2-hcm", "203.0.113.1", "203.0.113.129"),
+    ("ce1-hni", "203.0.113.129", None),
+    ("ce1-hni", "192.0.2.14", None),
+    ("pe1-hni", "192.0.2.14", "192.0.2.11"),
+    ("pe2-hcm", "192.0.2.12", None),
+    ("p1-hni", "203.0.113.129", None),
+]
+# A session that is down goes round these, so which one `show` catches is luck.
+TRYING = {"Idle", "Connect", "Active", "OpenSent", "OpenConfirm"}
+PATIENCE_SECONDS = 40
+
+
+def observe(network):
+    calls = [("show", device, topic) for device in INVENTORY for topic in TOPICS]
+    calls += [("traceroute", *journey) for journey in JOURNEYS]
+    calls += [("ping", target, 1, device, source) for device, target, source in JOURNEYS]
+    calls += [("ping", target, 1) for target in ("198.51.100.14", "192.0.2.14")]
+    for link in INVENTORY.links:
+        for near, far in ((link.a, link.b), (link.b, link.a)):
+            calls.append(("ping", far.address.partition("/")[0], 1, near.device))
+    with ThreadPoolExecutor(16) as pool:
+        results = pool.map(lambda call: getattr(network, call[0])(*call[1:]), calls)
+        return {call: comparable(result) for call, result in zip(calls, results, strict=True)}
+
+
+def comparable(result):
+    if "rows" not in result:
+        return result
+    rows = [
+        row | {"state": "down"} if row.get("state") in TRYING else row for row in result["rows"]
+    ]
+    return result | {"rows": sorted(rows, key=lambda row: str(sorted(row.items())))}
+
+
+def differences(real, simulated):
+    lines = []
+    for call, expected in simulated.items():
+        if (seen := real[call]) != expected:
+            ours, theirs = (each.get("rows", [each]) for each in (expected, seen))
+            lines.append(f"{call}")
+            lines += [f"  FRR        {row}" for row in theirs if row not in ours]
+            lines += [f"  simulator  {row}" for row in ours if row not in theirs]
+    return "\n".join(lines)
+
+
+def assert_agree(lab, simulator):
+    """On a loaded machine a hello can be late, so a difference has to last before it counts."""
+    expected = observe(simulator)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while (found := differences(observe(lab), expected)) and time.monotonic() < deadline:
+        lab.settle()
+    if found:
+        pytest.fail(found, pytrace=False)
+    return expected
+
+
+def break_and_cure(lab, *faults):
+    simulator = SimulatedNetwork(INVENTORY)
+    healthy = observe(simulator)
+    try:
+        for fault in faults:
+            simulator.inject(fault)
+            lab.inject(fault)
+        assert assert_agree(lab, simulator) != healthy
+        for fault in faults:
+            for change in fault.cure or [SetCable(fault.device, fault.place, cut=False)]:
+                assert lab.preview(change) == simulator.preview(change)
+                assert lab.apply(change) == simulator.apply(change)
+        assert assert_agree(lab, simulator) == healthy
+    except BaseException:
+        lab.heal()
+        raise
+
+
+def one_of_each_other_kind():
+    captured = {find_fault(INVENTORY, name).kind for name in CAPTURED}
+    return [
+        random.Random(kind).choice([fault for fault in FAULTS if fault.kind == kind])
+        for kind in KINDS
+        if kind not in captured
+    ]
+
+
+def seeded_pair(seed):
+    chance = random.Random(seed)
+    first = chance.choice(FAULTS)
+    return first, chance.choice([fault for fault in FAULTS if fault.device != first.device])
+
+
+EVERYWHERE = os.environ.get("LAB_FAULTS") == "all"
+
+
+def test_healthy(lab):
+    seen = assert_agree(lab, SimulatedNetwork(INVENTORY))
+    assert seen["ping", "203.0.113.129", 1, "ce1-hni", "203.0.113.1"]["ttl"] == 60
+
+
+@pytest.mark.parametrize("name", CAPTURED)
+def test_a_captured_fault_and_its_cure(lab, name):
+    break_and_cure(lab, find_fault(INVENTORY, name))
+
+
+@pytest.mark.parametrize(
+    "fault", FAULTS if EVERYWHERE else one_of_each_other_kind(), ids=lambda fault: fault.name
+)
+def test_a_fault_and_its_cure(lab, fault):
+    break_and_cure(lab, fault)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [seeded_pair(seed) for seed in range(20 if EVERYWHERE else 3)],
+    ids=lambda pair: "+".join(fault.name for fault in pair),
+)
+def test_two_faults_at_once(lab, pair):
+    break_and_cure(lab, *pair)
+
+
+@pytest.mark.parametrize("device", INVENTORY)
+def test_frr_prints_every_line_of_the_simulated_config(lab, device):
+    real, simulated = (
+        network.show(device, "config")["text"].splitlines()
+        for network in (lab, SimulatedNetwork(INVENTORY))
+    )
+    assert [line for line in simulated if line not in real] == []
+    assert all(line.endswith(MASK) for line in real if " password " in line)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("ping", "192.0.2.99"),
+        ("ping", "192.0.2.14", 0),
+        ("ping", "192.0.2.14", 1, None, "192.0.2.11"),
+        ("traceroute", "pe1-hni", "192.0.2.14", "192.0.2.12"),
+        ("show", "pe9", "bgp"),
+        ("show", "pe1-hni", "bgp\nconfigure terminal"),
+        ("apply", SetInterface("pe1-hni", "eth1\nshutdown", "up")),
+    ],
+)
+def test_both_refuse_in_the_same_words(lab, call):
+    messages = []
+    for network in (lab, SimulatedNetwork(INVENTORY)):
+        with pytest.raises(ToolError) as refusal:
+            getattr(network, call[0])(*call[1:])
+        messages.append(str(refusal.value))
+    assert messages[0] == messages[1]
+
+
+def test_the_lab_will_not_shut_the_port_that_it_is_reached_by(lab):
+    with pytest.raises(ToolError, match="carries this SSH session"):
+        lab.apply(SetInterface("PE1-HNI", "ETH0", "down"))
+    assert lab.ping("198.51.100.11", 1)["reachable"]
