@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         read_tools,
         write_tools,
     )
+    from noclib.network.opening import describe_network, open_network
     from noclib.offline import offline_client
     from noclib.settings import load_settings
     from noclib.shop import Shop
@@ -52,6 +53,7 @@ _MODULES = {
     "errors": "NocError ToolError",
     "models": "FORCEABLE_MODEL cost",
     "network": "RealNetwork SimulatedNetwork load_inventory read_tools write_tools",
+    "network.opening": "describe_network open_network",
     "offline": "offline_client",
     "settings": "load_settings",
     "shop": "Shop",
@@ -77,12 +79,14 @@ __all__ = [
     "connect",
     "cost",
     "describe_backend",
+    "describe_network",
     "hint",
     "load_inventory",
     "load_settings",
     "loop_stepper",
     "network_map",
     "offline_client",
+    "open_network",
     "progress",
     "quiz",
     "read_tools",

@@ -1,16 +1,11 @@
 """`noc ask`: the assistant, in a terminal."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from noclib.cli.terminal import as_typed, note
-from noclib.errors import NocError
 from noclib.paths import default_inventory
-
-if TYPE_CHECKING:
-    from noclib.network import Network
 
 SYSTEM = (
     "You are an assistant in a network operations centre. Read the network's state with your "
@@ -18,11 +13,6 @@ SYSTEM = (
     "Change nothing unless you are asked to. Answer briefly, in plain text, in the language of "
     "the question."
 )
-NETWORKS = {
-    "simulated": "no packet leaves this computer",
-    "lab": "real FRR routers answer, inside this computer",
-    "real": "pings and SSH logins are really sent",
-}
 
 
 @click.command()
@@ -37,7 +27,7 @@ NETWORKS = {
 @click.option(
     "--network",
     "kind",
-    type=click.Choice(list(NETWORKS), case_sensitive=False),
+    type=click.Choice(["simulated", "lab", "real"], case_sensitive=False),
     help="lab is the routers of noc lab up. real is your own: ping, and show over SSH. "
     "By default NOC_NETWORK, or simulated.",
 )
@@ -78,41 +68,25 @@ def ask(
     from noclib.cli.conversation import Conversation, typed_questions
     from noclib.client import connect, describe_backend
     from noclib.network import read_tools, write_tools
+    from noclib.network.opening import describe_network, open_network
     from noclib.settings import load_settings
 
     kind = kind or load_settings().network
     client = connect()  # first, so that nobody types a password only to hear of a missing key
-    network, origin = _open(kind, inventory_file, share_output, allow_config)
+    network = open_network(
+        kind, inventory_file, share_output=share_output, allow_config=allow_config
+    )
+    if close := getattr(network, "close", None):  # it holds SSH sessions
+        click.get_current_context().call_on_close(close)
     tools = read_tools(network) + (write_tools(network) if write else [])
     agent = Agent(client, tools, system=SYSTEM, audit=audit)
     conversation = Conversation(agent, as_json=as_json)
     note(describe_backend())
-    note(f"Network: {kind}, so {NETWORKS[kind]}. The devices are from {origin}")
+    note(describe_network(network))
+    if kind != "lab":
+        note(f"The devices are from {inventory_file or default_inventory()}")
 
     questions = [as_typed(" ".join(words))] if words else typed_questions()
     answered = [conversation.ask(question) for question in questions]
     if not all(answered):
         raise SystemExit(1)
-
-
-def _open(
-    kind: str, inventory_file: Path | None, share_output: bool, allow_config: bool
-) -> tuple["Network", str]:
-    """The network, and where its devices are from."""
-    from noclib.network import RealNetwork, SimulatedNetwork, load_inventory
-
-    if kind == "lab":
-        from noclib.network.lab import LabNetwork
-
-        if inventory_file is not None:
-            raise NocError("The lab keeps the inventory it was built from. Leave out --inventory.")
-        return LabNetwork(), "the running lab"
-    path = inventory_file or default_inventory()
-    if kind == "simulated":
-        return SimulatedNetwork(load_inventory(path)), str(path)
-    if inventory_file is None and path != Path("inventory.yaml"):
-        raise NocError("The course's routers are made up. Give yours with --inventory FILE.")
-    inventory = load_inventory(path)
-    network = RealNetwork(inventory, share_output=share_output, allow_config=allow_config)
-    click.get_current_context().call_on_close(network.close)
-    return network, str(path)

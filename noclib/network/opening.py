@@ -8,6 +8,7 @@ from noclib.network.inventory import load_inventory
 from noclib.network.protocol import Network
 from noclib.network.real import RealNetwork
 from noclib.network.simulator import SimulatedNetwork
+from noclib.paths import course_folder, default_inventory
 from noclib.settings import load_settings
 
 LABELS = {
@@ -41,12 +42,14 @@ def open_network(
         if inventory is not None:
             raise NocError("The lab keeps the inventory that it was built from. Give no other.")
         return LabNetwork()
-    devices = load_inventory(inventory) if inventory is not None else load_inventory()
+    path = default_inventory() if inventory is None else Path(inventory)
     if kind == "simulated":
-        return SimulatedNetwork(devices)
-    if inventory is None and not Path("inventory.yaml").exists():
-        raise NocError("The course's routers are made up. Give your own inventory file.")
-    return RealNetwork(devices, share_output=share_output, allow_config=allow_config)
+        return SimulatedNetwork(load_inventory(path))
+    if inventory is None and path.resolve() == (course_folder() / "inventory.yaml").resolve():
+        raise NocError(
+            "The course's routers are made up. Give a file of your own, such as --inventory FILE."
+        )
+    return RealNetwork(load_inventory(path), share_output=share_output, allow_config=allow_config)
 
 
 def describe_network(network: Network) -> str:
