@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Network
 from typing import NamedTuple
 
-from noclib.network.forwarding import Forwarding, NextHop, Route
+from noclib.network.forwarding import Forwarding, Route
 from noclib.network.routers import Address, Neighbor, Router
 
 AsPath = tuple[int | None, ...]
@@ -15,7 +15,8 @@ class Session:
     """One router's side of a session."""
 
     neighbor: Neighbor
-    peer: str | None  # the router at the far end, once the session is established
+    state: str
+    peer: str | None = None  # the router at the far end, once the session is established
     sent: dict[IPv4Network, AsPath] = field(default_factory=dict)
     received: dict[IPv4Network, AsPath] = field(default_factory=dict)
 
@@ -37,7 +38,7 @@ def add_routes(network: Forwarding) -> dict[str, Sessions]:
     """Pass routes on until no router hears anything new. Return each router's sessions."""
     speakers = [router for router in network.routers.values() if router.neighbors]
     sessions = {
-        router.name: {n.address: Session(n, _connect(network, router, n)) for n in router.neighbors}
+        router.name: {n.address: _connect(network, router, n) for n in router.neighbors}
         for router in speakers
     }
     best: dict[str, dict[IPv4Network, Choice]] = {}
@@ -54,16 +55,22 @@ def add_routes(network: Forwarding) -> dict[str, Sessions]:
     return sessions
 
 
-def _connect(network: Forwarding, router: Router, neighbor: Neighbor) -> str | None:
-    """A session needs packets to pass both ways, and a far end that expects this router."""
-    out = network.send(router.name, neighbor.address)
+def _connect(network: Forwarding, router: Router, near: Neighbor) -> Session:
+    """Go as far as a real session would: packets both ways, then the password, then the AS."""
+    if near.shutdown:
+        return Session(near, "Idle (Admin)")
+    out = network.send(router.name, near.address)
     peer = network.routers[out.routers[-1]]
-    expected = any(
-        each.address == neighbor.local_address and each.remote_as == router.asn
-        for each in peer.neighbors
-    )
-    agreed = out.arrived and expected and neighbor.remote_as == peer.asn
-    return peer.name if agreed and network.send(peer.name, neighbor.local_address).arrived else None
+    far = next((each for each in peer.neighbors if each.address == near.local_address), None)
+    if not (out.arrived and far and network.send(peer.name, near.local_address).arrived):
+        return Session(near, "Active")
+    if near.stale_password != far.stale_password:
+        return Session(near, "Connect")  # TCP drops a wrongly signed packet without a word
+    if far.shutdown:
+        return Session(near, "Active")
+    if (near.remote_as, far.remote_as) != (peer.asn, router.asn):
+        return Session(near, "Idle")
+    return Session(near, "Established", peer.name)
 
 
 def _choose(network: Forwarding, router: Router, sessions: Sessions) -> dict[IPv4Network, Choice]:
@@ -107,10 +114,6 @@ def _announce(
 
 
 def _install(network: Forwarding, router: str, best: dict[IPv4Network, Choice]) -> None:
-    """BGP names a neighbour. The table needs the way to that neighbour, which OSPF knows."""
     for prefix, choice in best.items():
-        if choice.via and (route := network.lookup(router, choice.via)):
-            hops = tuple(
-                NextHop(hop.interface, hop.address or choice.via) for hop in route.next_hops
-            )
+        if choice.via and (hops := network.hops_to(router, choice.via)):
             network.tables[router].setdefault(prefix, Route("bgp", 0, hops))

@@ -1,11 +1,13 @@
 """OSPF: who is adjacent to whom, and the cheapest way to every network inside an AS."""
 
 from heapq import heappop, heappush
+from ipaddress import ip_address
 from typing import NamedTuple, TypeVar
 
 from noclib.network.forwarding import Forwarding, NextHop, Route
-from noclib.network.routers import Prefix
+from noclib.network.routers import Interface, Prefix
 
+FULL = "Full"
 Key = TypeVar("Key")
 
 
@@ -13,22 +15,40 @@ class Adjacency(NamedTuple):
     neighbor: str
     hop: NextHop
     cost: int
+    state: str
 
 
 def adjacencies(network: Forwarding, router: str) -> list[Adjacency]:
-    """Two routers are adjacent when the cable between them is up and both ends run OSPF."""
+    """The neighbours that a router hears. Only those in the state Full carry routes."""
     found = []
-    for near in filter(network.is_up, network.routers[router].interfaces.values()):
+    us = network.routers[router]
+    for near in filter(network.is_up, us.interfaces.values()):
         far = network.far_end(near)
-        if near.peer and far and near.ospf_cost and far.ospf_cost:
+        if near.peer and far and near.ospf_cost and _accepts(near, far) and _accepts(far, near):
+            them = network.routers[near.peer.device]
+            # The end with the smaller MTU refuses the other's database. The other gets one step
+            # further if it is the one that follows, which the lower router ID does.
+            follows = ip_address(us.router_id).packed < ip_address(them.router_id).packed
+            stuck = "Exchange" if near.mtu > far.mtu and follows else "ExStart"
+            state = FULL if near.mtu == far.mtu else stuck
             hop = NextHop(near.name, far.address.ip)
-            found.append(Adjacency(near.peer.device, hop, near.ospf_cost))
+            found.append(Adjacency(them.name, hop, near.ospf_cost, state))
     return found
+
+
+def _accepts(near: Interface, far: Interface) -> bool:
+    """Whether one end of a cable takes the other's hellos."""
+    return (
+        near.ospf_cost is not None
+        and not near.passive
+        and far.address.ip in near.address.network
+        and (near.area, near.hello, near.dead) == (far.area, far.hello, far.dead)
+    )
 
 
 def add_routes(network: Forwarding) -> None:
     speakers = [name for name, router in network.routers.items() if router.runs_ospf]
-    graph = {name: adjacencies(network, name) for name in speakers}
+    graph = {name: [a for a in adjacencies(network, name) if a.state == FULL] for name in speakers}
     advertised = {name: _advertised(network, name) for name in speakers}
     for name in speakers:
         learned: dict[Prefix, Route] = {}
@@ -49,7 +69,7 @@ def _shortest_paths(graph: dict[str, list[Adjacency]], start: str) -> dict[str, 
     queue = [(0, start)]
     while queue:
         distance, router = heappop(queue)
-        for neighbor, hop, cost in graph[router]:
+        for neighbor, hop, cost, _ in graph[router]:
             route = Route("ospf", distance + cost, best[router].next_hops or (hop,))
             if _offer(best, neighbor, route):
                 heappush(queue, (route.metric, neighbor))

@@ -1,12 +1,14 @@
 """A network in memory. It behaves as FRR routers do, whatever `os` the inventory gives."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from ipaddress import ip_address
 from threading import Lock
-from typing import Any
 
 from noclib.errors import ToolError
-from noclib.network.devices import MANAGEMENT, Inventory, Port
+from noclib.network.changes import Change, SetInterface, Shown, plan
+from noclib.network.devices import Inventory, Port
+from noclib.network.faults import Fault, find_fault
 from noclib.network.frr_config import running_config
 from noclib.network.protocol import (
     COMMANDS,
@@ -16,8 +18,9 @@ from noclib.network.protocol import (
     Topic,
     check_count,
     ping_result,
+    traceroute_result,
 )
-from noclib.network.routers import Address, Interface, Router, build_routers
+from noclib.network.routers import Address, Router, build_routers
 from noclib.network.snapshot import Snapshot
 
 TTL = 64
@@ -27,7 +30,6 @@ ROWS = {
     "ospf": Snapshot.ospf_rows,
     "bgp": Snapshot.bgp_rows,
 }
-STATE_COMMANDS = {"up": "no shutdown", "down": "shutdown"}
 
 
 @dataclass(frozen=True)
@@ -76,52 +78,78 @@ class SimulatedNetwork:
         detail = f"Network is unreachable: {name} has no route." if unroutable else "No reply."
         return ping_result(target, name, count, 0, detail=detail)
 
+    def traceroute(self, device: str, target: str, source: str | None = None) -> Result:
+        target = self.inventory.allowed_address(target)
+        now, name, address = self._now, self.inventory[device].name, ip_address(target)
+        reply_to = self._source(now, name, address, source)
+        answers = now.trace(name, address, reply_to) if reply_to else ()
+        texts = (str(answer) if answer else None for answer in answers)
+        return traceroute_result(self.inventory, target, name, texts)
+
     def show(self, device: str, topic: Topic) -> Result:
         if topic not in COMMANDS:
             raise ToolError(f"No topic named {topic!r}. Choose from: {', '.join(COMMANDS)}.")
-        now = self._now
-        router = now.routers[self.inventory[device].name]
-        result = {"device": router.name, "command": COMMANDS[topic]}
-        if not router.has_links:
-            text = f"The inventory gives {router.name} no links, so there is nothing more to show."
-        elif topic == "config":
-            text = running_config(router)
-        elif topic == "ospf" and not router.runs_ospf:
-            text = "ospfd is not running"
-        else:
-            return {**result, "rows": ROWS[topic](now, router.name)}
+        name = self.inventory[device].name
+        result = {"device": name, "command": COMMANDS[topic]}
+        if self._now.routers[name].has_links:
+            return result | self._output(name, topic)
+        text = f"The inventory gives {name} no links, so there is nothing more to show."
         return {**result, "text": text}
 
+    def preview(self, change: Change) -> str:
+        return plan(change, self.inventory, self._output).preview
+
+    def apply(self, change: Change) -> Result:
+        with self._writing:
+            planned = plan(change, self.inventory, self._output)
+            router = deepcopy(self._now.routers[planned.change.device])
+            planned.change.alter(router)
+            self._swap_in(router)
+        return planned.result
+
+    def inject(self, fault: Fault | str) -> Fault:
+        """Cause a fault, such as "mtu-mismatch" or "shut-port:p2-dng:eth2"."""
+        fault = find_fault(self.inventory, fault) if isinstance(fault, str) else fault
+        for change in fault.changes:
+            self.apply(change)
+        return fault
+
+    def heal(self) -> None:
+        """Start again from the inventory, which undoes every change."""
+        with self._writing:
+            self._now = Snapshot(build_routers(self.inventory))
+
+    def settle(self) -> bool:
+        """Whether routing has converged. Unlike in the lab, there is never anything to wait for."""
+        return True
+
     def set_interface(self, device: str, interface: str, state: State) -> Result:
-        _state_command(state)
-        return self._configure(device, interface, {"state": state}, shutdown=state == "down")
+        return self.apply(SetInterface(device, interface, state))
 
     def preview_interface(self, device: str, interface: str, state: State) -> str:
-        router, port = self._find(device, interface)
-        # Not from the description: anyone who can edit that could mislead the approver.
-        if port.peer:
-            purpose = f"connects to {port.peer}"
-        elif port.name == MANAGEMENT:
-            purpose = "is the management port"
-        else:
-            purpose = f"holds {port.address}"
-        present = "shut down" if port.shutdown else "enabled"
-        return (
-            f"On {router.name}:\n  interface {port.name}\n   {_state_command(state)}\n"
-            f"{port.name} {purpose}. At present it is {present}."
-        )
+        return self.preview(SetInterface(device, interface, state))
 
     def set_description(self, device: str, interface: str, text: str) -> Result:
         """Label an interface. The label appears in the topics `interfaces` and `config`."""
         line = " ".join(text.split())  # a second line would pass for a command in the config
-        return self._configure(device, interface, {"description": line}, description=line)
+        with self._writing:
+            router = deepcopy(self._now.routers[self.inventory[device].name])
+            shown = Shown(router.name, self.inventory, self._output)
+            port = router.interfaces[shown.one_of("interface", interface, [*router.interfaces])]
+            changed, port.description = port.description != line, line
+            self._swap_in(router)
+        return {
+            "device": router.name,
+            "interface": port.name,
+            "description": line,
+            "changed": changed,
+        }
 
     def set_banner(self, device: str, text: str) -> None:
         """Set the text that greets a login. It appears in the topic `config`."""
         with self._writing:
             router = self._now.routers[self.inventory[device].name]
-            router = replace(router, banner=" ".join(text.split()))
-            self._now = Snapshot(self._now.routers | {router.name: router})
+            self._swap_in(replace(router, banner=" ".join(text.split())))
 
     @property
     def links(self) -> list[LinkState]:
@@ -154,42 +182,33 @@ class SimulatedNetwork:
 
     def _trace(self, now: Snapshot, start: str, target: str, source: str | None) -> PingPath:
         address = ip_address(target)
-        if source is None:
-            reply_to = now.source_for(start, address)
-        else:
-            reply_to = self._own_address(now.routers[start], source)
+        reply_to = self._source(now, start, address, source)
         out = now.send(start, address)
         if not out.arrived or reply_to is None:
             return PingPath(out.routers, (), dropped_at=out.routers[-1])
         back = now.send(out.routers[-1], reply_to)
         return PingPath(out.routers, back.routers, None if back.arrived else back.routers[-1])
 
-    def _own_address(self, router: Router, source: str) -> Address:
+    def _source(
+        self, now: Snapshot, start: str, target: Address, source: str | None
+    ) -> Address | None:
+        if source is None:
+            return now.source_for(start, target)
+        router = now.routers[start]
         own = [str(interface.address.ip) for interface in router.interfaces.values()]
         address = self.inventory.allowed_address(source)
         if address not in own:
             raise ToolError(f"{address} is not on {router.name}. For source use: {', '.join(own)}.")
         return ip_address(address)
 
-    def _find(self, device: str, interface: str) -> tuple[Router, Interface]:
-        router = self._now.routers[self.inventory[device].name]
-        for name, found in router.interfaces.items():
-            if name.casefold() == interface.strip().casefold():
-                return router, found
-        names = ", ".join(router.interfaces)
-        raise ToolError(f"{router.name} has no interface {interface!r}. It has: {names}.")
+    def _output(self, name: str, topic: Topic) -> Result:
+        now = self._now
+        if topic == "config":
+            return {"text": running_config(now.routers[name])}
+        if topic == "ospf" and not now.routers[name].runs_ospf:
+            return {"text": "ospfd is not running"}
+        return {"rows": ROWS[topic](now, name)}
 
-    def _configure(self, device: str, interface: str, report: Result, **settings: Any) -> Result:
-        """Swap in a whole new snapshot, so that a reader never sees half of a change."""
-        with self._writing:
-            router, old = self._find(device, interface)
-            new = replace(old, **settings)
-            router = replace(router, interfaces=router.interfaces | {new.name: new})
-            self._now = Snapshot(self._now.routers | {router.name: router})
-        return {"device": router.name, "interface": new.name, **report, "changed": new != old}
-
-
-def _state_command(state: str) -> str:
-    if state not in STATE_COMMANDS:
-        raise ToolError(f"state is {state!r}. Give 'up' or 'down'.")
-    return STATE_COMMANDS[state]
+    def _swap_in(self, router: Router) -> None:
+        """Build a whole new snapshot, so that a reader never sees half of a change."""
+        self._now = Snapshot(self._now.routers | {router.name: router})

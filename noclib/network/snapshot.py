@@ -1,8 +1,8 @@
 """The network once its routing has settled, and the rows that `show` reads from it."""
 
 from noclib.network import bgp, ospf
-from noclib.network.forwarding import Forwarding
-from noclib.network.protocol import Result
+from noclib.network.forwarding import DISCARD, Forwarding
+from noclib.network.protocol import BLACKHOLE, Result
 from noclib.network.routers import Router
 
 
@@ -12,6 +12,7 @@ class Snapshot(Forwarding):
     def __init__(self, routers: dict[str, Router]) -> None:
         super().__init__(routers)
         ospf.add_routes(self)
+        self.add_static_routes()
         self.sessions = bgp.add_routes(self)
 
     def interface_rows(self, router: str) -> list[Result]:
@@ -21,6 +22,7 @@ class Snapshot(Forwarding):
                 "admin": "down" if interface.shutdown else "up",
                 "link": "up" if self.is_up(interface) else "down",
                 "address": str(interface.address),
+                "mtu": interface.mtu,
                 "description": interface.description,
             }
             for interface in self.routers[router].interfaces.values()
@@ -33,7 +35,7 @@ class Snapshot(Forwarding):
                 "prefix": str(prefix),
                 "protocol": table[prefix].protocol,
                 "metric": table[prefix].metric,
-                "next_hop": str(hop.address) if hop.address else None,
+                "next_hop": BLACKHOLE if hop == DISCARD else hop.address and str(hop.address),
                 "interface": hop.interface,
             }
             for prefix in sorted(table, key=lambda prefix: (prefix.version, prefix))
@@ -44,11 +46,11 @@ class Snapshot(Forwarding):
         return [
             {
                 "neighbor": self.routers[neighbor].router_id,
-                "state": "Full",
+                "state": state,
                 "address": str(hop.address),
                 "interface": hop.interface,
             }
-            for neighbor, hop, _ in ospf.adjacencies(self, router)
+            for neighbor, hop, _, state in ospf.adjacencies(self, router)
         ]
 
     def bgp_rows(self, router: str) -> list[Result]:
@@ -57,7 +59,7 @@ class Snapshot(Forwarding):
                 "neighbor": str(address),
                 "description": session.neighbor.description,
                 "remote_as": session.neighbor.remote_as,
-                "state": "Established" if session.peer else "Active",
+                "state": session.state,
                 "prefixes_received": len(session.received),
                 "prefixes_sent": len(session.sent),
             }

@@ -1,10 +1,16 @@
 """The network's tools. Each description says what it does, when to use it and what it returns."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from noclib.errors import ToolError
+from noclib.network import changes
+from noclib.network.changes import Change
+from noclib.network.changes.interfaces import MAX_AREA, MAX_MTU, MAX_SECONDS, MIN_MTU
+from noclib.network.changes.routing import MAX_AS
 from noclib.network.protocol import MAX_PINGS, Network, Result, State, Topic
 from noclib.tools import Tool, tool
 
@@ -12,7 +18,7 @@ MAX_LISTED = 100
 
 
 def read_tools(network: Network) -> list[Tool]:
-    """The tools that only look: get_device, list_devices, ping and show."""
+    """The tools that only look: get_device, list_devices, ping, show and traceroute."""
 
     @tool
     def get_device(name: str) -> Result:
@@ -91,24 +97,194 @@ def read_tools(network: Network) -> list[Tool]:
         """
         return network.show(device, topic)
 
-    return [get_device, list_devices, ping, show]
+    @tool
+    def traceroute(device: str, target: str, source: str | None = None) -> Result:
+        """Trace the path from a router to an IP address, hop by hop.
+
+        Use it to learn which way traffic goes, or how far it gets when a ping fails. Returns
+        each hop that answered, and whether the target was reached. A hop with no route back to
+        the source stays silent, so a fault can lie beyond the last hop or on the way back.
+
+        Args:
+            device: The router to start from, e.g. "ce1-hni".
+            target: The IP address to trace, one from the inventory, e.g. "203.0.113.129".
+            source: Which of that router's own addresses to send from, e.g. "203.0.113.1".
+                Between customer sites give its lan address, or the replies have no way back.
+        """
+        return network.traceroute(device, target, source)
+
+    return [get_device, list_devices, ping, show, traceroute]
 
 
 def write_tools(network: Network) -> list[Tool]:
-    """The tools that change the network, and so wait for a person's approval: set_interface."""
+    """The tools that change the network, and so wait for approval. set_interface is the first."""
+    return [_write_tool(network, describe) for describe in WRITES]
 
-    @tool(writes=True, preview=network.preview_interface)
-    def set_interface(device: str, interface: str, state: State) -> Result:
-        """Shut down or enable one interface (port) of a router.
 
-        Use it only when asked to make that change: shutting a port stops all traffic on its
-        link. Returns the interface's new state, and whether the call changed it.
+def _write_tool(network: Network, describe: Callable[..., Change]) -> Tool:
+    """One function gives both the preview and the change, so what is approved is what runs."""
 
-        Args:
-            device: The router's name, e.g. "p1-hni".
-            interface: The interface's name, as show lists it, e.g. "eth2".
-            state: "down" to shut it down or "up" to enable it, e.g. "down".
-        """
-        return network.set_interface(device, interface, state)
+    @wraps(describe)
+    def apply(*args: Any, **kwargs: Any) -> Result:
+        return network.apply(describe(*args, **kwargs))
 
-    return [set_interface]
+    def preview(*args: Any, **kwargs: Any) -> str:
+        return network.preview(describe(*args, **kwargs))
+
+    return Tool(apply, writes=True, preview=preview)
+
+
+def set_interface(device: str, interface: str, state: State) -> Change:
+    """Shut down or enable one interface (port) of a router.
+
+    Use it only when asked to make that change: shutting a port stops all traffic on its
+    link. Returns the interface's new state, and whether the call changed it.
+
+    Args:
+        device: The router's name, e.g. "p1-hni".
+        interface: The interface's name, as show lists it, e.g. "eth2".
+        state: "down" to shut it down or "up" to enable it, e.g. "down".
+    """
+    return changes.SetInterface(device, interface, state)
+
+
+def set_mtu(
+    device: str, interface: str, mtu: Annotated[int, Field(ge=MIN_MTU, le=MAX_MTU)]
+) -> Change:
+    """Set the MTU, the largest packet size, of an interface that leads to another router.
+
+    Use it when the two ends of a link differ, which leaves OSPF in ExStart or Exchange.
+    Returns the new MTU, and whether the call changed it.
+
+    Args:
+        device: The router's name, e.g. "p1-hni".
+        interface: The interface's name, as show lists it, e.g. "eth2".
+        mtu: The size in bytes, e.g. 1500.
+    """
+    return changes.SetMtu(device, interface, mtu)
+
+
+def set_address(device: str, interface: str, address: str) -> Change:
+    """Replace the IPv4 address of an interface that leads to another router.
+
+    Use it when the two ends of a link are not in the same subnet. Returns the new address,
+    and whether the call changed it.
+
+    Args:
+        device: The router's name, e.g. "p1-hni".
+        interface: The interface's name, as show lists it, e.g. "eth2".
+        address: The address with its prefix length, e.g. "10.0.0.9/30".
+    """
+    return changes.SetAddress(device, interface, address)
+
+
+def set_ospf_interface(
+    device: str,
+    interface: str,
+    area: Annotated[int, Field(ge=0, le=MAX_AREA)] | None = None,
+    hello: Annotated[int, Field(ge=1, le=MAX_SECONDS)] | None = None,
+    dead: Annotated[int, Field(ge=1, le=MAX_SECONDS)] | None = None,
+    passive: bool | None = None,
+) -> Change:
+    """Set the OSPF area, timers or passive mode of an interface. What you leave out stays.
+
+    Use it when a link is up but has no OSPF neighbour, and the configs of its two ends
+    disagree or one end is passive. Returns the new settings, and whether the call changed any.
+
+    Args:
+        device: The router's name, e.g. "p1-hni".
+        interface: The interface's name, as show lists it, e.g. "eth2".
+        area: The area's number, e.g. 0.
+        hello: Seconds between hellos, e.g. 1.
+        dead: Seconds of silence after which the neighbour is given up, e.g. 4.
+        passive: true to stop looking for a neighbour there or false to look, e.g. false.
+    """
+    return changes.SetOspf(device, interface, area, hello, dead, passive)
+
+
+def set_bgp_neighbor(
+    device: str,
+    neighbor: str,
+    remote_as: Annotated[int, Field(ge=1, le=MAX_AS)] | None = None,
+    state: State | None = None,
+) -> Change:
+    """Correct the AS number of a BGP neighbour, or shut down or enable the session with it.
+
+    Use it when a session is Idle because the config has the wrong remote-as or a shutdown.
+    It cannot add a neighbour. Returns the new settings, and whether the call changed any.
+
+    Args:
+        device: The router's name, e.g. "pe1-hni".
+        neighbor: The neighbour's address, as show lists it, e.g. "10.0.0.2".
+        remote_as: The AS that the neighbour is in, e.g. 64501.
+        state: "down" to shut the session down or "up" to enable it, e.g. "up".
+    """
+    return changes.SetNeighbor(device, neighbor, remote_as, state)
+
+
+def reset_bgp_password(device: str, neighbor: str) -> Change:
+    """Set one router's password for a BGP session to the one in the network's own store.
+
+    Use it when a session stays in Connect although the two routers can ping each other and
+    their configs agree. Passwords are masked, so you cannot see which end is wrong: if the
+    session stays down, reset the other end too. Returns the session, never the password.
+
+    Args:
+        device: The router's name, e.g. "pe1-hni".
+        neighbor: The neighbour's address, as show lists it, e.g. "10.0.0.2".
+    """
+    return changes.SetPassword(device, neighbor)
+
+
+def permit_prefix(device: str, prefix_list: str, prefix: str) -> Change:
+    """Let a prefix through a BGP filter again, by removing the rule that denies exactly it.
+
+    Use it when a session is Established but a deny rule in the config keeps a route out. It
+    adds no permit rule. Returns the list and the prefix, and whether there was a rule to remove.
+
+    Args:
+        device: The router's name, e.g. "pe1-hni".
+        prefix_list: The prefix list's name in the config, e.g. "CUST-OUT".
+        prefix: The prefix in the deny rule, e.g. "203.0.113.128/25".
+    """
+    return changes.SetFilter(device, prefix, prefix_list, denied=False)
+
+
+def announce_network(device: str, prefix: str) -> Change:
+    """Make a router announce its own LAN in BGP. Any other prefix is refused.
+
+    Use it when no other router learns the LAN, and the config has no network statement for
+    it. Returns the prefix, and whether the call changed anything.
+
+    Args:
+        device: The router's name, e.g. "ce1-hni".
+        prefix: The network that its lan address is in, e.g. "203.0.113.0/25".
+    """
+    return changes.SetAnnouncement(device, prefix, announced=True)
+
+
+def remove_static_route(device: str, prefix: str) -> Change:
+    """Remove a router's static route for one prefix, so that OSPF or BGP decides again.
+
+    Use it when a static route discards traffic (a blackhole) or sends it round a loop.
+    Returns the prefix, and whether there was a route to remove.
+
+    Args:
+        device: The router's name, e.g. "p2-dng".
+        prefix: The route's prefix, as show lists it, e.g. "203.0.113.0/25".
+    """
+    return changes.RemoveStaticRoute(device, prefix)
+
+
+# No tool adds a route or touches a cable: no cure needs the first, and the second needs hands.
+WRITES: tuple[Callable[..., Change], ...] = (
+    set_interface,
+    set_mtu,
+    set_address,
+    set_ospf_interface,
+    set_bgp_neighbor,
+    reset_bgp_password,
+    permit_prefix,
+    announce_network,
+    remove_static_route,
+)

@@ -1,6 +1,6 @@
 """Typed changes to a router. `plan` checks one and previews it, the same way on every network."""
 
-from noclib.network.changes.base import Change, LinkOperation, Plan, Steps, plan
+from noclib.network.changes.base import Change, LinkOperation, Plan, Shown, Steps, plan
 from noclib.network.changes.interfaces import SetAddress, SetCable, SetInterface, SetMtu, SetOspf
 from noclib.network.changes.routing import (
     AddStaticRoute,
@@ -26,6 +26,7 @@ __all__ = [
     "SetNeighbor",
     "SetOspf",
     "SetPassword",
+    "Shown",
     "Steps",
     "plan",
 ]
