@@ -5,12 +5,14 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import accumulate
 from typing import NoReturn
 
 from noclib.errors import ToolError
 from noclib.network.consent import get_consent, get_login, recipient
 from noclib.network.devices import Inventory
+from noclib.network.frr_rows import READERS, read_rows
 from noclib.network.platforms import REJECTED, platform_of
 from noclib.network.protocol import MANAGEMENT_HOST, Result, State, Topic, check_count, ping_result
 from noclib.network.ssh import Session
@@ -102,14 +104,21 @@ class RealNetwork:
             )
         session = Session(router.name, router.mgmt, self._login, driver)
         session = self._sessions.setdefault(router.name, session)  # one step, so threads agree
-        output = self._login.hide(session.run(commands[topic]))
+        command = commands[topic]
+        result: Result = {"device": router.name, "command": command}
+        if router.os.lower() == "frr" and topic in READERS:
+            output = self._login.hide(session.run(f"{command} json"))
+            # A daemon that is off answers in words, and another version may have other keys.
+            with suppress(ToolError):
+                return result | _rows(read_rows(topic, output))
+        output = self._login.hide(session.run(command))
         # A refusal comes first. Further down, the same words may be a banner's.
         if rejected := REJECTED.search("\n".join(output.strip().splitlines()[:4])):
             raise ToolError(
-                f"{router.name} rejected {commands[topic]!r}: {to_text(rejected[0])[:200]} "
+                f"{router.name} rejected {command!r}: {to_text(rejected[0])[:200]} "
                 f"Check that its os is {router.os}, and that the account may run this command."
             )
-        return {"device": router.name, "command": commands[topic], **_text(output)}
+        return result | _text(output)
 
     def close(self) -> None:
         """Log out of every device. A later show logs in again."""
@@ -127,6 +136,13 @@ class RealNetwork:
 
     def preview_interface(self, device: str, interface: str, state: State) -> str:
         _refuse_write()
+
+
+def _rows(rows: list[Result]) -> Result:
+    kept = _fitting(rows)
+    if kept == len(rows):
+        return {"rows": rows}
+    return {"rows": rows[:kept], "note": _cut(kept, len(rows), "rows")}
 
 
 def _text(output: str) -> Result:

@@ -40,11 +40,20 @@ def test_each_system_gets_its_own_commands_and_nothing_else(start_router, real, 
 
 def test_frr_gives_rows_and_caps_them(start_router, real):
     router, network = start_router("frr"), real("frr")
-    line = "S>* 10.{}.{}.0/24 [1/0] via 10.0.0.1, eth1, weight 1, 00:00:10"
-    router.replies[ROUTES] = "\n".join(line.format(*divmod(n, 250)) for n in range(1000))
+    hop = {"ip": "10.0.0.1", "interfaceName": "eth1", "active": True}
+    route = {"protocol": "static", "metric": 0, "selected": True, "nexthops": [hop]}
+    table = {"10.{}.{}.0/24".format(*divmod(n, 250)): [route] for n in range(1000)}
+    router.replies[f"{ROUTES} json"] = json.dumps(table, indent=1)
     result = json.loads(to_text(network.show("r1", "routes")))
     assert result["rows"][1]["prefix"] == "10.0.1.0/24"
     assert f"{len(result['rows'])} of 1,000" in result["note"]
+
+
+@pytest.mark.parametrize("answer", ["ospfd is not running", '{"neighbors": {"a": [{"new": 1}]}}'])
+def test_frr_gives_text_when_its_answer_makes_no_rows(start_router, real, answer):
+    router, network = start_router("frr"), real("frr")
+    router.replies["show ip ospf neighbor json"] = answer
+    assert network.show("r1", "ospf")["text"] == "Output of show ip ospf neighbor"
 
 
 def test_output_is_masked_and_capped_and_the_login_shows_nowhere(router, real, caplog):
