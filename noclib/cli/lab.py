@@ -12,7 +12,8 @@ from noclib.paths import default_inventory
 if TYPE_CHECKING:
     from noclib.network.protocol import Topic
 
-STATUS_COLUMNS: "dict[Topic, tuple[str, str]]" = {  # for each topic, the field to count and its healthy value
+# For each topic, the field to count and its healthy value.
+STATUS_COLUMNS: "dict[Topic, tuple[str, str]]" = {
     "interfaces": ("link", "up"),
     "ospf": ("state", "Full"),
     "bgp": ("state", "Established"),

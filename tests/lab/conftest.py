@@ -1,6 +1,6 @@
-"""Labs of the tests' own. Each has a private folder, so a user's lab is never touched."""
+"""Labs of the tests' own. Each has a name of its own, so a user's lab is never touched."""
 
-import os
+import uuid
 
 import pytest
 
@@ -19,14 +19,13 @@ def lab_programs(require_program, require_module):
 
 
 @pytest.fixture(scope="session")
-def lab(lab_programs, tmp_path_factory):
+def lab(lab_programs):
     """The course's routers, as a LabNetwork. Leave them healthy: `lab.heal()` does that.
 
-    NOC_LAB_DIR points here meanwhile, so `noc` and notebooks that a test starts find this lab.
+    NOC_LAB_NAME names it meanwhile, so `noc` and notebooks that a test starts find this lab.
     """
-    folder = os.fspath(tmp_path_factory.mktemp("lab") / "state")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NOC_LAB_DIR", folder)
+        patch.setenv("NOC_LAB_NAME", uuid.uuid4().hex)
         up(load_inventory(course_folder() / "inventory.yaml"), detach=False)
         try:
             with LabNetwork() as network:

@@ -1,23 +1,23 @@
 """The lab's control socket, from outside. The host has no route to the lab: this is the way in.
 
-A connection carries one request and one reply, each a JSON object.
+A connection carries one request and one reply, each a JSON object. The socket is an abstract one:
+it has no file, so not even a killed lab leaves one. Nor has it permissions, so each end asks the
+kernel who the other is.
 """
 
 import json
 import os
+import re
 import socket
-import tempfile
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from noclib.errors import NocError, ToolError
 from noclib.network.lab.requirements import check_system
 
-SOCKET = "control"
-KNOWN_HOSTS = "known_hosts"
-LOG = "log"
+READY = "ready"  # the line that the lab prints once its routers have started
 REPLY_SECONDS = 120
 
 
@@ -26,58 +26,44 @@ class NotRunning(ToolError):
         super().__init__("The lab is not running. Start it with: noc lab up")
 
 
-def state_folder() -> Path:
-    """Where the lab keeps its socket. Each folder is a lab of its own."""
+class Peer(NamedTuple):
+    pid: int
+    uid: int
+    gid: int
+
+
+def socket_address() -> str:
+    """Each user has a lab of their own, and one more for each value of NOC_LAB_NAME."""
     check_system()
-    default = Path(tempfile.gettempdir(), f"noc-lab-{os.geteuid()}")
-    return Path(os.environ.get("NOC_LAB_DIR") or default).expanduser().absolute()
+    name = os.environ.get("NOC_LAB_NAME") or "default"
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+        raise NocError(f"NOC_LAB_NAME is {name!r}. Use up to 64 of A to Z, digits and hyphens.")
+    return f"\0noc-lab-{os.geteuid()}-{name}"
+
+
+def peer(connection: socket.socket) -> Peer:
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    return Peer(*struct.unpack("iII", credentials))
 
 
 @contextmanager
-def opened(folder: Path) -> Iterator[int]:
-    """The folder's descriptor, provided that nobody else can have put anything there."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except FileNotFoundError:
-        raise NotRunning from None
-    except OSError as error:
-        raise unusable(folder, error.strerror) from None
-    try:
-        status = os.fstat(descriptor)
-        if status.st_uid != os.geteuid() or status.st_mode & 0o022:
-            raise unusable(folder, "Other users can write to it")
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-def unusable(folder: Path, reason: str | None) -> NocError:
-    return NocError(
-        f"The lab cannot keep its files in {folder}. {reason}. Set NOC_LAB_DIR to a new folder."
-    )
-
-
-def socket_path(folder: int) -> str:
-    """A socket's path may have only 107 bytes. This one is short, however deep the folder."""
-    return f"/proc/self/fd/{folder}/{SOCKET}"
-
-
-@contextmanager
-def connected(folder: Path) -> Iterator[socket.socket]:
-    with opened(folder) as descriptor, socket.socket(socket.AF_UNIX) as connection:
+def connected(address: str) -> Iterator[socket.socket]:
+    with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(REPLY_SECONDS)
         try:
-            connection.connect(socket_path(descriptor))
+            connection.connect(address)
+            if peer(connection).uid != os.geteuid():
+                raise ToolError("Another user holds this lab's name. Set NOC_LAB_NAME to another.")
             yield connection
-        except (FileNotFoundError, ConnectionError):
+        except ConnectionError:
             raise NotRunning from None
-        except TimeoutError:
+        except (TimeoutError, BlockingIOError):
             raise ToolError("The lab does not answer. Run noc lab down, then noc lab up.") from None
 
 
-def request(folder: Path, action: str, **arguments: object) -> Any:
+def request(address: str, action: str, **arguments: object) -> Any:
     """Have the lab call the method `action` of `server.Actions`, and return what that returns."""
-    with connected(folder) as connection:
+    with connected(address) as connection:
         connection.sendall(json.dumps({"action": action, "arguments": arguments}).encode() + b"\n")
         data, passed, _, _ = socket.recv_fds(connection, 1, 1)
         if passed:
@@ -85,7 +71,7 @@ def request(folder: Path, action: str, **arguments: object) -> Any:
         with connection.makefile("rb") as rest:
             data += rest.read()
     if not data:
-        raise ToolError(f"The lab gave no answer. If it is still up, see {folder / LOG}.")
+        raise ToolError("The lab ended before it answered. Start it with: noc lab up")
     reply = json.loads(data)
     if "error" in reply:
         raise ToolError(reply["error"])

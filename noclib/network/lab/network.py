@@ -1,6 +1,9 @@
 """The running lab as a Network: SSH to each router, and the control socket for the rest."""
 
+import tempfile
+import weakref
 from functools import partial
+from pathlib import Path
 from threading import Lock
 from typing import Any, Self
 
@@ -32,11 +35,11 @@ class LabNetwork:
     """Attaches to the lab that `noc lab up` started, with the inventory it was built from."""
 
     def __init__(self) -> None:
-        self._folder = control.state_folder()
+        self._address = control.socket_address()
         self._lab = self._request("describe")
         check_netmiko()
         self.inventory = unpack(self._lab["inventory"])
-        known_hosts = self._folder / control.KNOWN_HOSTS
+        known_hosts = self._nameless_file(self._lab["known_hosts"])
         login = Login(self._lab["user"], self._lab["password"], known_hosts=known_hosts)
         self._sessions = {
             name: Session(name, name, login, dial=partial(self._dial, name))
@@ -124,6 +127,13 @@ class LabNetwork:
         """Wait until routing has converged, or for 45 seconds. Return whether it has."""
         return bool(self._request("settle"))
 
+    def _nameless_file(self, text: str) -> Path:
+        """netmiko wants host keys in a file. This one goes with the process, however that ends."""
+        file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        file.write(text.encode())
+        return Path(f"/proc/self/fd/{file.fileno()}")
+
     def _plan(self, change: Change) -> Plan:
         planned = plan(change, self.inventory, self.show)
         if planned.change == SetInterface(planned.change.device, MANAGEMENT, "down"):
@@ -166,4 +176,4 @@ class LabNetwork:
         return self._request("dial", device=device)
 
     def _request(self, action: str, **arguments: object) -> Any:
-        return control.request(self._folder, action, **arguments)
+        return control.request(self._address, action, **arguments)

@@ -1,6 +1,6 @@
 """The first process inside the lab's namespaces. It builds the lab and serves the control socket.
 
-`lifecycle.up` starts it with two open descriptors: the state folder and the socket.
+`lifecycle.up` starts it with the socket's descriptor, and sends the inventory on stdin.
 """
 
 import json
@@ -11,7 +11,6 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from noclib.errors import ToolError
@@ -24,13 +23,17 @@ from noclib.network.lab.machines import USER, Machines, enter
 class Actions:
     """What a request can ask for."""
 
-    def __init__(self, inventory: Inventory, machines: Machines) -> None:
-        self._inventory, self._machines = inventory, machines
+    def __init__(self, inventory: Inventory, machines: Machines, host_key: str) -> None:
+        self._inventory, self._machines, self._host_key = inventory, machines, host_key
         self._changing = threading.Lock()
 
     def describe(self) -> dict[str, str]:
-        password = self._machines.password
-        return {"inventory": pack(self._inventory), "user": USER, "password": password}
+        return {
+            "inventory": pack(self._inventory),
+            "user": USER,
+            "password": self._machines.password,
+            "known_hosts": f"{','.join(self._inventory)} {self._host_key}\n",
+        }
 
     def bgp_password(self) -> str:
         return self._machines.bgp_password
@@ -79,7 +82,7 @@ class Actions:
 
 def answer(connection: socket.socket, actions: Actions) -> None:
     with suppress(ConnectionError), connection, connection.makefile("rb") as incoming:
-        if not (line := incoming.readline()):
+        if control.peer(connection).uid != os.geteuid() or not (line := incoming.readline()):
             return
         request = json.loads(line)
         reply: dict[str, Any]
@@ -87,8 +90,8 @@ def answer(connection: socket.socket, actions: Actions) -> None:
             reply = {"result": getattr(actions, request["action"])(**request["arguments"])}
         except ToolError as error:
             reply = {"error": str(error)}
-        except (OSError, subprocess.TimeoutExpired) as error:
-            reply = {"error": f"Part of the lab has failed ({error}). Run: noc lab heal"}
+        except Exception as error:  # the lab has no terminal, so the caller must hear of it
+            reply = {"error": f"Part of the lab has failed ({error!r}). Run: noc lab heal"}
         if isinstance(passed := reply.get("result"), socket.socket):
             with passed:
                 socket.send_fds(connection, [b"s"], [passed.fileno()])
@@ -102,7 +105,7 @@ def follow_starter() -> None:
         os._exit(0)
 
 
-def serve(folder: int, listener: socket.socket) -> None:
+def serve(listener: socket.socket) -> None:
     inventory = unpack(sys.stdin.readline())
     threading.Thread(target=follow_starter, daemon=True).start()
     machines = Machines(inventory)
@@ -112,9 +115,8 @@ def serve(folder: int, listener: socket.socket) -> None:
     except ToolError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(1)
-    known_hosts = Path(f"/proc/self/fd/{folder}", control.KNOWN_HOSTS)
-    known_hosts.write_text(f"{','.join(inventory)} {host_key}\n", encoding="utf-8")
-    actions = Actions(inventory, machines)
+    actions = Actions(inventory, machines, host_key)
+    print(control.READY, flush=True)
     while True:
         connection, _ = listener.accept()
         threading.Thread(target=answer, args=(connection, actions), daemon=True).start()
@@ -123,11 +125,10 @@ def serve(folder: int, listener: socket.socket) -> None:
 def main() -> None:
     if os.getpid() != 1:  # what follows would mount over the host's /run and /etc/passwd
         sys.exit("Start the lab with: noc lab up")
-    folder, listener = int(sys.argv[1]), socket.socket(fileno=int(sys.argv[2]))
+    listener = socket.socket(fileno=int(sys.argv[1]))
     listener.listen(128)
-    print("listening", flush=True)
     if (server := os.fork()) == 0:
-        serve(folder, listener)
+        serve(listener)
     while os.wait()[0] != server:  # the daemons become children of this process, which reaps them
         pass
 
