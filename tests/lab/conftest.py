@@ -1,6 +1,7 @@
 """Labs of the tests' own. Each has a name of its own, so a user's lab is never touched."""
 
 import uuid
+from contextlib import contextmanager
 
 import pytest
 
@@ -19,16 +20,28 @@ def lab_programs(require_program, require_module):
 
 
 @pytest.fixture(scope="session")
-def lab(lab_programs):
+def new_lab(lab_programs):
+    """`with new_lab() as network` runs the course's routers, and NOC_LAB_NAME names them."""
+
+    @contextmanager
+    def running():
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("NOC_LAB_NAME", uuid.uuid4().hex)
+            up(load_inventory(course_folder() / "inventory.yaml"), detach=False)
+            try:
+                with LabNetwork() as network:
+                    yield network
+            finally:
+                down()
+
+    return running
+
+
+@pytest.fixture(scope="session")
+def lab(new_lab):
     """The course's routers, as a LabNetwork. Leave them healthy: `lab.heal()` does that.
 
-    NOC_LAB_NAME names it meanwhile, so `noc` and notebooks that a test starts find this lab.
+    `noc` and notebooks that a test starts find this lab.
     """
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("NOC_LAB_NAME", uuid.uuid4().hex)
-        up(load_inventory(course_folder() / "inventory.yaml"), detach=False)
-        try:
-            with LabNetwork() as network:
-                yield network
-        finally:
-            down()
+    with new_lab() as network:
+        yield network

@@ -1,18 +1,21 @@
 """Make the same change on real FRR and on the simulator, and compare all that a tool can see.
 
-LAB_FAULTS=all tries every fault at every place, which takes about half an hour.
+LAB_FAULTS=all tries every fault at every place, which takes about a quarter of an hour.
 """
 
 import os
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import asdict
+from queue import Queue
 
 import pytest
 
 from noclib.errors import ToolError
 from noclib.masking import MASK
-from noclib.network import SimulatedNetwork, load_inventory
+from noclib.network import SimulatedNetwork, load_inventory, write_tools
 from noclib.network.changes import SetCable, SetInterface
 from noclib.network.faults import CAPTURED, KINDS, every_fault, find_fault
 from noclib.paths import course_folder
@@ -31,9 +34,22 @@ JOURNEYS = [  # device, target, source
     ("pe2-hcm", "192.0.2.12", None),
     ("p1-hni", "203.0.113.129", None),
 ]
+CUSTOMER_PING = ("ping", "203.0.113.129", 1, "ce1-hni", "203.0.113.1")
 # A session that is down goes round these, so which one `show` catches is luck.
 TRYING = {"Idle", "Connect", "Active", "OpenSent", "OpenConfirm"}
-PATIENCE_SECONDS = 40
+PATIENCE_SECONDS = 60
+LABS = 3  # a trial is mostly a wait for routing timers, so several run side by side
+TOOLS = {
+    "SetInterface": "set_interface",
+    "SetMtu": "set_mtu",
+    "SetAddress": "set_address",
+    "SetOspf": "set_ospf_interface",
+    "SetNeighbor": "set_bgp_neighbor",
+    "SetPassword": "reset_bgp_password",
+    "SetFilter": "permit_prefix",
+    "SetAnnouncement": "announce_network",
+    "RemoveStaticRoute": "remove_static_route",
+}
 
 
 def observe(network):
@@ -80,22 +96,63 @@ def assert_agree(lab, simulator):
     return expected
 
 
-def break_and_cure(lab, *faults):
+def use_tool(network, change):
+    """Make the change as an assistant does. Return the preview and the result."""
+    [tool] = [tool for tool in write_tools(network) if tool.name == TOOLS[type(change).__name__]]
+    fields = asdict(change)
+    arguments = tool.validate({name: fields[name] for name in tool.input_schema["properties"]})
+    return tool.preview(**arguments), tool(**arguments)
+
+
+def break_and_cure(lab, faults):
+    """Return what both networks showed while they were broken."""
     simulator = SimulatedNetwork(INVENTORY)
     healthy = observe(simulator)
-    try:
-        for fault in faults:
-            simulator.inject(fault)
-            lab.inject(fault)
-        assert assert_agree(lab, simulator) != healthy
-        for fault in faults:
-            for change in fault.cure or [SetCable(fault.device, fault.place, cut=False)]:
-                assert lab.preview(change) == simulator.preview(change)
-                assert lab.apply(change) == simulator.apply(change)
-        assert assert_agree(lab, simulator) == healthy
-    except BaseException:
-        lab.heal()
-        raise
+    for fault in faults:
+        simulator.inject(fault)
+        lab.inject(fault)
+    broken = assert_agree(lab, simulator)
+    assert broken != healthy
+    for fault in faults:
+        for change in fault.cure:
+            assert use_tool(lab, change) == use_tool(simulator, change)
+        if not fault.cure:  # no tool mends a cable
+            mend = SetCable(fault.device, fault.place, cut=False)
+            assert lab.apply(mend) == simulator.apply(mend)
+    assert assert_agree(lab, simulator) == healthy
+    return broken
+
+
+@pytest.fixture(scope="module")
+def trials(new_lab, request):
+    """Start `break_and_cure` for each selected test that has `faults`. Give each one's future."""
+    free = Queue()
+
+    def trial(faults):
+        lab = free.get()
+        try:
+            return break_and_cure(lab, faults)
+        except BaseException:
+            lab.heal()
+            raise
+        finally:
+            free.put(lab)
+
+    cases = [
+        item.callspec.params["faults"]
+        for item in request.session.items
+        if item.path == request.path and "trials" in item.fixturenames
+    ]
+    with ExitStack() as stack:
+        for _ in cases[:LABS]:
+            free.put(stack.enter_context(new_lab()))
+        pool = ThreadPoolExecutor(LABS)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        yield {faults: pool.submit(trial, faults) for faults in dict.fromkeys(cases)}
+
+
+def names(faults):
+    return "+".join(fault.name for fault in faults)
 
 
 def one_of_each_other_kind():
@@ -118,28 +175,34 @@ EVERYWHERE = os.environ.get("LAB_FAULTS") == "all"
 
 def test_healthy(lab):
     seen = assert_agree(lab, SimulatedNetwork(INVENTORY))
-    assert seen["ping", "203.0.113.129", 1, "ce1-hni", "203.0.113.1"]["ttl"] == 60
-
-
-@pytest.mark.parametrize("name", CAPTURED)
-def test_a_captured_fault_and_its_cure(lab, name):
-    break_and_cure(lab, find_fault(INVENTORY, name))
+    assert seen[CUSTOMER_PING]["ttl"] == 60
 
 
 @pytest.mark.parametrize(
-    "fault", FAULTS if EVERYWHERE else one_of_each_other_kind(), ids=lambda fault: fault.name
+    ("faults", "ttl"),  # of a ping between the customers, as it was captured
+    [
+        pytest.param((find_fault(INVENTORY, name),), {"link-rerouted": 61}.get(name), id=name)
+        for name in CAPTURED
+    ],
 )
-def test_a_fault_and_its_cure(lab, fault):
-    break_and_cure(lab, fault)
+def test_a_captured_fault_and_its_cure(trials, faults, ttl):
+    assert trials[faults].result()[CUSTOMER_PING].get("ttl") == ttl
 
 
 @pytest.mark.parametrize(
-    "pair",
-    [seeded_pair(seed) for seed in range(20 if EVERYWHERE else 3)],
-    ids=lambda pair: "+".join(fault.name for fault in pair),
+    "faults",
+    [(fault,) for fault in (FAULTS if EVERYWHERE else one_of_each_other_kind())],
+    ids=names,
 )
-def test_two_faults_at_once(lab, pair):
-    break_and_cure(lab, *pair)
+def test_a_fault_and_its_cure(trials, faults):
+    trials[faults].result()
+
+
+@pytest.mark.parametrize(
+    "faults", [seeded_pair(seed) for seed in range(20 if EVERYWHERE else 5)], ids=names
+)
+def test_two_faults_at_once(trials, faults):
+    trials[faults].result()
 
 
 @pytest.mark.parametrize("device", INVENTORY)
