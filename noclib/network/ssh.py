@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -202,8 +203,7 @@ class Session:
 
     def _explain(self, error: BaseException, job: str) -> ToolError:
         """The libraries' own messages stay out: they can quote the user and the device's output."""
-        import paramiko
-
+        paramiko = import_module("paramiko")  # it ships no types
         netmiko = import_netmiko()
         wrappers = (netmiko.NetmikoTimeoutException, netmiko.NetmikoAuthenticationException)
         if isinstance(error, wrappers):
@@ -232,6 +232,11 @@ class Session:
                 f"{self.name} refused the login. It will not be tried again, so that the account "
                 "is not locked. The user must check NOC_SSH_USER, and NOC_SSH_PASSWORD or "
                 "NOC_SSH_KEY, and start again."
+            )
+        if "SSH protocol banner" in text:
+            return ToolError(
+                f"{self.name} took the connection but did not answer as an SSH server. Check "
+                "NOC_SSH_PORT, and that the device has a free line and allows this computer."
             )
         if isinstance(error, paramiko.ssh_exception.IncompatiblePeer):
             return ToolError(f"{self.name} offers only SSH algorithms that paramiko lacks: {text}.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,13 @@ MAX_DEPTH = 100
 LARGE = 100_000  # characters
 NOTHING = ("", "~", "null", "Null", "NULL")
 VAULT = "!vault"  # stands in for an encrypted value
+
+# What the parser's own words would not name, by the look of the line where it stopped.
+CAUSES = {
+    r" *\t": "it is indented with a tab. Use spaces",
+    r"\s*```": "``` is Markdown. Remove the lines that have it",
+    r"\S+\s+ansible_\w+=": "it looks like INI. Convert it with: ansible-inventory --list --yaml",
+}
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -53,11 +61,12 @@ def parse_yaml(content: str, path: Path) -> Node:
     """Return the root of a file's text. That of an empty file is blank."""
     if "\ufffd" in content or "\0" in content:
         raise InventoryError(f"{path} is not plain UTF-8 text. Save it as UTF-8.")
-    events, syntax_error = _events(content)
+    # Text pasted from a web page has no-break spaces, which YAML would take for letters.
+    events, syntax_error = _events(content.replace("\xa0", " "))
     try:
         return _compose(events, path)
     except (syntax_error, AssertionError, OverflowError, ValueError) as error:  # or a bad \U escape
-        raise InventoryError(f"{path}{_syntax_problem(error)}") from None
+        raise InventoryError(f"{path}{_syntax_problem(error, content)}") from None
 
 
 def _events(content: str) -> tuple[Iterator[Any], type[Exception]]:
@@ -129,10 +138,14 @@ def _invalid(path: Path, line: int, problem: str) -> InventoryError:
     return InventoryError(f"{path}, line {line}: this is not valid YAML: {problem}.")
 
 
-def _syntax_problem(error: Any) -> str:
+def _syntax_problem(error: Any, content: str) -> str:
     if getattr(error, "problem_mark", None) is None:
         return " is not valid YAML. Look for a control character, a bad escape or a bad %YAML line."
     line = error.problem_mark.line + 1
+    typed = next(islice(io.StringIO(content, newline=None), line - 1, None), "")
+    for pattern, cause in CAUSES.items():
+        if re.match(pattern, typed):
+            return f", line {line}: this is not valid YAML: {cause}."
     # The parser quotes what it stumbled on, which may be part of a password.
     problem = re.sub(
         r"""(found|got)\b[^'"]*['"](?!<|:').*""", r"\1 something unexpected", error.problem

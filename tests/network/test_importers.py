@@ -72,7 +72,7 @@ SPELLINGS = {
     "ios": ["cisco.ios.ios", "cisco_ios", "Cisco IOS 15.2", "IOS15"],
     "nxos": ["cisco.nxos.nxos", "nxos_ssh", "Cisco NX-OS", "cisco_n9kv"],
     "junos": ["junipernetworks.junos.junos", "juniper", "juniper_vjunosrouter", "crpd"],
-    "eos": ["arista.eos.eos", "ceos", "Arista EOS", "vr-veos"],
+    "eos": ["arista.eos.eos", "ceos", "Arista EOS", "vr-veos", "\uff45\uff4f\uff53"],
     "frr": ["frr.frr.frr", "FRRouting"],
     **{other: [other] for other in ("fortios", "juniper_screenos", "Nokia SR Linux", "aireos")},
 }

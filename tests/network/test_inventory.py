@@ -49,6 +49,11 @@ def test_files_as_windows_saves_them(load, encoding):
     assert load(text.encode(encoding))["huế"] == Device("Huế", "192.0.2.1", "pe")
 
 
+def test_no_break_spaces_are_spaces(load):
+    inventory = load(one("mgmt: 192.0.2.1, role: pe").replace(" ", "\xa0"))
+    assert inventory["r1"] == Device("r1", "192.0.2.1", "pe")
+
+
 def test_values_stay_as_typed(load):
     inventory = load("devices:\n  010: {mgmt: 192.0.2.1, role: no, os: 7.10}\n")
     assert inventory["010"] == Device("010", "192.0.2.1", "no", "7.10")
@@ -72,7 +77,9 @@ MISTAKES = {
     "no devices key": ("r1: {mgmt: 192.0.2.1}", "line 1: there are no devices"),
     "prose": ("hello", "line 1: an inventory must be"),
     "list": ("devices:\n  - r1\n", "line 2: 'devices' must be"),
-    "tab": ("devices:\n\tr1: x\n", "line 2: this is not valid YAML"),
+    "tab": ("devices:\n\tr1: x\n", "line 2: .*indented with a tab"),
+    "fence": (f"```yaml\n{TWO}```\n", "line 1: .*is Markdown"),
+    "ini": ("[edge]\nr1 ansible_host=192.0.2.1\n", "line 2: .*looks like INI"),
     "open bracket": ("devices:\n  r1: {mgmt: a\n  r2: {mgmt: b}\n", "from line 2"),
     "two documents": (f"{TWO}---\n{TWO}", "line 4: this is not valid YAML"),
     "bad escape": ('devices: "\\UFFFFFFFF"', "not valid YAML"),

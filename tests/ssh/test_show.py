@@ -138,6 +138,15 @@ def test_a_dead_host(router, real):
     assert "Cannot reach r1 over SSH" in failure(real())
 
 
+def test_a_host_that_hangs_up_before_its_greeting(router, real):
+    def hang_up(client):
+        with client:
+            client.recv(1000)
+
+    router.serve = hang_up
+    assert "did not answer as an SSH server" in failure(real())
+
+
 def test_a_host_that_accepts_and_says_nothing(router, real, monkeypatch):
     monkeypatch.setattr(ssh, "LOGIN_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:

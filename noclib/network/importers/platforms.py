@@ -1,6 +1,7 @@
 """Every tool spells an operating system its own way. These are noclib's spellings."""
 
 import re
+from unicodedata import normalize
 
 # Matched against lower-case words, in this order: "IOS XR" holds "IOS" too.
 PLATFORMS = {
@@ -17,5 +18,5 @@ _PATTERNS = {os: re.compile(rf"\b({names})\d*\b") for os, names in PLATFORMS.ite
 
 def normal_os(platform: str) -> str:
     """Return `iosxe` for "Cisco IOS-XE 17" and so on. Any other platform stays as it is."""
-    words = re.sub(r"[^a-z0-9]+", " ", platform.casefold())
+    words = re.sub(r"[^a-z0-9]+", " ", normalize("NFKC", platform).casefold())
     return next((os for os, pattern in _PATTERNS.items() if pattern.search(words)), platform)
