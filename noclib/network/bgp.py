@@ -1,11 +1,14 @@
 """BGP: which sessions come up, and which LANs each router learns over them."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from ipaddress import IPv4Network
 from typing import NamedTuple
 
 from noclib.network.forwarding import Forwarding, Route
 from noclib.network.routers import Address, Neighbor, Router
+
+ESTABLISHED = "Established"
 
 AsPath = tuple[int | None, ...]
 
@@ -15,7 +18,7 @@ class Session:
     """One router's side of a session."""
 
     neighbor: Neighbor
-    state: str
+    state: str = "Active"  # it calls, and nobody answers
     peer: str | None = None  # the router at the far end, once the session is established
     sent: dict[IPv4Network, AsPath] = field(default_factory=dict)
     received: dict[IPv4Network, AsPath] = field(default_factory=dict)
@@ -37,10 +40,7 @@ class Choice(NamedTuple):
 def add_routes(network: Forwarding) -> dict[str, Sessions]:
     """Pass routes on until no router hears anything new. Return each router's sessions."""
     speakers = [router for router in network.routers.values() if router.neighbors]
-    sessions = {
-        router.name: {n.address: _connect(network, router, n) for n in router.neighbors}
-        for router in speakers
-    }
+    sessions = _connect(network, speakers)
     best: dict[str, dict[IPv4Network, Choice]] = {}
     settled = False
     while not settled:
@@ -55,22 +55,29 @@ def add_routes(network: Forwarding) -> dict[str, Sessions]:
     return sessions
 
 
-def _connect(network: Forwarding, router: Router, near: Neighbor) -> Session:
-    """Go as far as a real session would: packets both ways, then the password, then the AS."""
-    if near.shutdown:
-        return Session(near, "Idle (Admin)")
-    out = network.send(router.name, near.address)
-    peer = network.routers[out.routers[-1]]
-    far = next((each for each in peer.neighbors if each.address == near.local_address), None)
-    if not (out.arrived and far and network.send(peer.name, near.local_address).arrived):
-        return Session(near, "Active")
+def _connect(network: Forwarding, speakers: list[Router]) -> dict[str, Sessions]:
+    """Find the far end of each session, if packets pass both ways and it expects this router."""
+    arrivals = cache(network.arrivals)
+    sessions = {r.name: {n.address: Session(n) for n in r.neighbors} for r in speakers}
+    for router in speakers:
+        for session in sessions[router.name].values():
+            near = session.neighbor
+            if near.shutdown:
+                session.state = "Idle (Admin)"
+            elif (peer := arrivals(near.address).get(router.name)) in sessions:
+                far = sessions[peer].get(near.local_address)
+                if far and peer in arrivals(near.local_address):
+                    session.state = _handshake(router, near, network.routers[peer], far.neighbor)
+                    session.peer = peer if session.state == ESTABLISHED else None
+    return sessions
+
+
+def _handshake(router: Router, near: Neighbor, peer: Router, far: Neighbor) -> str:
     if near.stale_password != far.stale_password:
-        return Session(near, "Connect")  # TCP drops a wrongly signed packet without a word
+        return "Connect"  # TCP drops a wrongly signed packet without a word
     if far.shutdown:
-        return Session(near, "Active")
-    if (near.remote_as, far.remote_as) != (peer.asn, router.asn):
-        return Session(near, "Idle")
-    return Session(near, "Established", peer.name)
+        return "Active"
+    return ESTABLISHED if (near.remote_as, far.remote_as) == (peer.asn, router.asn) else "Idle"
 
 
 def _choose(network: Forwarding, router: Router, sessions: Sessions) -> dict[IPv4Network, Choice]:
@@ -97,6 +104,7 @@ def _announce(
         if session.peer is None:
             continue
         internal = session.neighbor.remote_as == router.asn
+        before = session.sent
         # What came from inside the AS is not repeated inside it: hence the full mesh.
         session.sent = {
             prefix: choice.as_path if internal else (router.asn, *choice.as_path)
@@ -104,6 +112,8 @@ def _announce(
             if not (internal and choice.internal)
             and router.permits(session.neighbor.announce, prefix)
         }
+        if session.sent == before:
+            continue
         peer = network.routers[session.peer]
         far = sessions[peer.name][session.neighbor.local_address]
         far.received = {

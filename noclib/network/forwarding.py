@@ -1,10 +1,10 @@
 """Which interfaces are up, and how a packet moves through the routing tables, hop by hop."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from ipaddress import ip_network
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from noclib.network.devices import MANAGEMENT
@@ -20,8 +20,7 @@ class NextHop(NamedTuple):
 DISCARD = NextHop(None)
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(NamedTuple):
     protocol: str
     metric: int
     next_hops: tuple[NextHop, ...]
@@ -41,10 +40,12 @@ class Forwarding:
         self.routers = routers
         self.tables: dict[str, dict[Prefix, Route]] = {name: {} for name in routers}
         self.managed: dict[Address, str] = {}  # who answers on the management network
+        self._holders: dict[Address, set[str]] = {}
         for name, router in routers.items():
             for interface in filter(self.is_up, router.interfaces.values()):
                 route = Route("connected", 0, (NextHop(interface.name),))
                 self.tables[name][interface.address.network] = route
+                self._holders.setdefault(interface.address.ip, set()).add(name)
                 if interface.name == MANAGEMENT:
                     self.managed[interface.address.ip] = name
 
@@ -58,13 +59,11 @@ class Forwarding:
         return not any(end.shutdown or end.cut for end in ends if end)
 
     def answers(self, router: str, address: Address) -> bool:
-        interfaces = self.routers[router].interfaces.values()
-        return any(each.address.ip == address and self.is_up(each) for each in interfaces)
+        return router in self._holders.get(address, ())
 
     def lookup(self, router: str, address: Address) -> Route | None:
         """Of the routes that cover the address, the one with the longest prefix wins."""
-        table = self.tables[router]
-        return next(filter(None, map(table.get, _covering(address))), None)
+        return _longest_match(self.tables[router], _covering(address))
 
     def hops_to(self, router: str, gateway: Address) -> tuple[NextHop, ...]:
         """A static or BGP route names only a gateway. The table knows the way to it."""
@@ -94,7 +93,9 @@ class Forwarding:
         router: str | None = start
         while router:
             yield router
-            router = None if self.answers(router, target) else self._next_router(router, target)
+            if self.answers(router, target):
+                return
+            router = self._follow(router, self.lookup(router, target), target)
 
     def send(self, start: str, target: Address) -> Trip:
         visited: list[str] = []
@@ -104,13 +105,28 @@ class Forwarding:
             visited.append(router)
         return Trip(tuple(visited), self.answers(visited[-1], target))
 
+    def arrivals(self, target: Address) -> dict[str, str]:
+        """Where `send` would deliver from each router that gets through, at one lookup each."""
+        senders = defaultdict(list)
+        covering = _covering(target)
+        for name, table in self.tables.items():
+            senders[self._follow(name, _longest_match(table, covering), target)].append(name)
+        ends = {name: name for name in self._holders.get(target, ())}
+        queue = [*ends]
+        for router in queue:  # backwards from the target, so a loop is never entered
+            for sender in senders[router]:
+                if sender not in ends:
+                    ends[sender] = ends[router]
+                    queue.append(sender)
+        return ends
+
     def trace(self, start: str, target: Address, source: Address) -> Iterator[Address | None]:
         """Who answers a probe that may cross one router, then two, and so on. None is silence."""
         if self.answers(start, target):
             yield target
-        for router in islice(self.walk(start, target), 1, MAX_HOPS + 1):
+        for previous, router in islice(pairwise(self.walk(start, target)), MAX_HOPS):
             heard = self.send(router, source).arrived
-            speaker = self.source_for(router, source) if heard else None
+            speaker = self._entered_by(previous, router, target) if heard else None
             route = self.lookup(router, target)
             if self.answers(router, target):
                 yield target if heard else None
@@ -119,8 +135,15 @@ class Forwarding:
             elif route.next_hops != (DISCARD,):  # a blackhole does not even say "time exceeded"
                 yield speaker
 
-    def _next_router(self, router: str, target: Address) -> str | None:
-        route = self.lookup(router, target)
+    def _entered_by(self, previous: str, router: str, target: Address) -> Address:
+        """A router complains from the address of the interface that the packet came in by."""
+        route = self.lookup(previous, target)
+        leaves_by = route and route.next_hops[0].interface
+        far = self.far_end(self.routers[previous].interfaces[leaves_by]) if leaves_by else None
+        return (far or self.routers[router].interfaces[MANAGEMENT]).address.ip
+
+    def _follow(self, router: str, route: Route | None, target: Address) -> str | None:
+        """The next router along a route, if one takes the packet."""
         if route is None:
             return None
         hop = route.next_hops[0]  # of several equal paths, always the first
@@ -130,6 +153,10 @@ class Forwarding:
             return self.managed.get(target)
         peer = self.routers[router].interfaces[hop.interface].peer
         return peer.device if peer and self.answers(peer.device, hop.address or target) else None
+
+
+def _longest_match(table: dict[Prefix, Route], covering: list[Prefix]) -> Route | None:
+    return next(filter(None, map(table.get, covering)), None)
 
 
 @lru_cache(maxsize=1024)

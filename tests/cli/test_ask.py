@@ -35,11 +35,11 @@ def writes(monkeypatch):
     """The changes that reached the network."""
     made = []
 
-    def record(self, *change):
-        made.append(change)
+    def record(self, change):
+        made.append((change.device, change.interface, change.state))
         return {"changed": True}
 
-    monkeypatch.setattr("noclib.network.SimulatedNetwork.set_interface", record)
+    monkeypatch.setattr("noclib.network.SimulatedNetwork.apply", record)
     return made
 
 

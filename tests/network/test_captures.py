@@ -5,20 +5,19 @@ from pathlib import Path
 
 import pytest
 
+from noclib.network.faults import CAPTURED
+
 CAPTURES = Path(__file__).parents[3] / "shared" / "lab" / "captures"
-SHUT = {"healthy": [], "link-shutdown": [("p2-dng", "eth2")], "link-rerouted": [("p1-hni", "eth2")]}
-PROTOCOLS = {"C": "connected", "O": "ospf", "B": "bgp"}
-LEFT_OUT = re.compile(
-    r"timers|-interval|soft-reconfiguration|^(Building|Current|frr |no ipv6|service|!?$)"
-)
+PROTOCOLS = {"C": "connected", "O": "ospf", "B": "bgp", "S": "static"}
+LEFT_OUT = re.compile(r"timers|soft-reconfiguration|^(Building|Current|frr |no ipv6|service|!?$)")
 
 pytestmark = pytest.mark.skipif(not CAPTURES.is_dir(), reason="no captures of the FRR lab here")
 
 
-@pytest.fixture(params=SHUT)
+@pytest.fixture(params=["healthy", *CAPTURED])
 def captures(request, network):
-    for device, interface in SHUT[request.param]:
-        network.set_interface(device, interface, "down")
+    if request.param in CAPTURED:
+        network.inject(request.param)
     return CAPTURES / request.param
 
 
@@ -45,6 +44,7 @@ def test_interfaces(network, routers):
         for row in network.show(name, "interfaces")["rows"]:
             if detail := printed.get(f"show interface {row['interface']}"):
                 assert (row["link"] == "up") == ("line protocol is up" in detail)
+                assert f" mtu {row['mtu']} " in detail
                 assert f"Description: {row['description']}\n" in detail
 
 
@@ -52,10 +52,12 @@ def test_routes(network, routers):
     for name, printed in routers.items():
         expected = []
         for line in printed["show ip route"].splitlines():
-            if start := re.match(r"([COB])[> ][* ] (\S+) (?:\[\d+/(\d+)\])?", line):
+            if start := re.match(r"([COBS])[> ][* ] (\S+) (?:\[\d+/(\d+)\])?", line):
                 route = (start[2], PROTOCOLS[start[1]], start[3] or "0")
             if used := re.match(r"..\*.*(?:via (\S+)|connected), (\w+),", line):
                 expected.append((*route, str(used[1]), used[2]))
+            elif re.match(r"..\*.*blackhole", line):
+                expected.append((*route, "blackhole", "None"))
         keys = ("prefix", "protocol", "metric", "next_hop", "interface")
         assert columns(network, name, "routes", *keys) == expected
 

@@ -42,9 +42,10 @@ class World:
         return self.files[f"backups/{self.network.inventory[device].name}"]
 
     def narrow_tools(self) -> list[Tool]:
-        """The tools of noclib, with every write granted, and two reads of this lab's own."""
+        """The tools of noclib, with the jobs' writes granted, and two reads of this lab's own."""
         reads = [*read_tools(self.network), *self.shop.read_tools()]
-        writes = [*write_tools(self.network), *self.shop.write_tools()]
+        set_interface, *_ = write_tools(self.network)
+        writes = [set_interface, *self.shop.write_tools()]
         return [*reads, tool(self.read_log), tool(self.get_backup), *writes]
 
     def broad_tools(self) -> dict[str, Callable[..., Any]]:
