@@ -233,7 +233,7 @@ class Session:
                 "is not locked. The user must check NOC_SSH_USER, and NOC_SSH_PASSWORD or "
                 "NOC_SSH_KEY, and start again."
             )
-        if "SSH protocol banner" in text:
+        if "SSH protocol banner" in text or "No existing session" in text:
             return ToolError(
                 f"{self.name} took the connection but did not answer as an SSH server. Check "
                 "NOC_SSH_PORT, and that the device has a free line and allows this computer."

@@ -147,11 +147,18 @@ def test_a_host_that_hangs_up_before_its_greeting(router, real):
     assert "did not answer as an SSH server" in failure(real())
 
 
-def test_a_host_that_accepts_and_says_nothing(router, real, monkeypatch):
-    monkeypatch.setattr(ssh, "LOGIN_SECONDS", 0.3)
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [
+        ("LOGIN_SECONDS", "did not finish the login in 0.3 seconds"),
+        ("CONNECT_SECONDS", "did not answer as an SSH server"),
+    ],
+)
+def test_a_host_that_accepts_and_says_nothing(router, real, monkeypatch, limit, message):
+    monkeypatch.setattr(ssh, limit, 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("NOC_SSH_PORT", str(silent.getsockname()[1]))
-        assert "did not finish the login in 0.3 seconds" in failure(real())
+        assert message in failure(real())
 
 
 @pytest.mark.parametrize(
