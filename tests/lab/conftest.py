@@ -19,19 +19,27 @@ def lab_programs(require_program, require_module):
             require_program(program)
 
 
+@contextmanager
+def named(name):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NOC_LAB_NAME", name)
+        yield
+
+
 @pytest.fixture(scope="session")
 def new_lab(lab_programs):
-    """`with new_lab() as network` runs the course's routers, and NOC_LAB_NAME names them."""
+    """`with new_lab(name) as network` runs the course's routers."""
 
     @contextmanager
-    def running():
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("NOC_LAB_NAME", uuid.uuid4().hex)
-            up(load_inventory(course_folder() / "inventory.yaml"), detach=False)
-            try:
-                with LabNetwork() as network:
-                    yield network
-            finally:
+    def running(name):
+        try:
+            with named(name):
+                up(load_inventory(course_folder() / "inventory.yaml"), detach=False)
+                network = LabNetwork()
+            with network:
+                yield network
+        finally:
+            with named(name):
                 down()
 
     return running
@@ -41,7 +49,8 @@ def new_lab(lab_programs):
 def lab(new_lab):
     """The course's routers, as a LabNetwork. Leave them healthy: `lab.heal()` does that.
 
-    `noc` and notebooks that a test starts find this lab.
+    NOC_LAB_NAME names it meanwhile, so `noc` and notebooks that a test starts find this lab.
     """
-    with new_lab() as network:
+    name = uuid.uuid4().hex
+    with named(name), new_lab(name) as network:
         yield network

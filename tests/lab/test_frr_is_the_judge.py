@@ -6,6 +6,7 @@ LAB_FAULTS=all tries every fault at every place, which takes about a quarter of 
 import os
 import random
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -145,7 +146,7 @@ def trials(new_lab, request):
     ]
     with ExitStack() as stack:
         for _ in cases[:LABS]:
-            free.put(stack.enter_context(new_lab()))
+            free.put(stack.enter_context(new_lab(uuid.uuid4().hex)))
         pool = ThreadPoolExecutor(LABS)
         stack.callback(pool.shutdown, cancel_futures=True)
         yield {faults: pool.submit(trial, faults) for faults in dict.fromkeys(cases)}

@@ -42,7 +42,7 @@ SetEnv VTYSH_PAGER=cat
 """
 # Run as: sh -c BOOT NAME ADDRESS DAEMONS [a command to start sshd under]
 BOOT = f"""\
-echo "$0" > /proc/sys/kernel/hostname
+hostname "$0"
 chown -R frr:frr "{HOME}/routers/$0"
 mount --bind "{HOME}/routers/$0/etc" /etc/frr
 mount --bind "{HOME}/routers/$0/run" /run/frr

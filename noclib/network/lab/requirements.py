@@ -22,6 +22,7 @@ PACKAGES = {
     "ip": "iproute2",
     "ping": "iputils-ping",
     "openssl": "openssl",
+    "hostname": "hostname",
     "unshare": "util-linux",
 }
 OTHER_SYSTEMS = {
