@@ -165,6 +165,9 @@ def one_of_each_other_kind():
     ]
 
 
+LOOPS = ("routing-loop:p1-hni:203.0.113.128/25", "routing-loop:p2-dng:203.0.113.128/25")
+
+
 def seeded_pair(seed):
     chance = random.Random(seed)
     first = chance.choice(FAULTS)
@@ -197,6 +200,13 @@ def test_a_captured_fault_and_its_cure(trials, faults, ttl):
 )
 def test_a_fault_and_its_cure(trials, faults):
     trials[faults].result()
+
+
+@pytest.mark.parametrize("faults", [(find_fault(INVENTORY, name),) for name in LOOPS], ids=names)
+def test_a_loop_through_the_router_that_traces(trials, faults):
+    trace = trials[faults].result()["traceroute", "p1-hni", "203.0.113.129", None]
+    assert trace["hops"][1]["device"] == "p1-hni"
+    assert trace["detail"].startswith("A loop")
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,9 @@ KERNEL_SETTINGS = {
     "ipv4/ping_group_range": "0 0",
     "ipv4/icmp_ratelimit": 0,  # or a second traceroute would miss hops
     "ipv4/icmp_errors_use_inbound_ifaddr": 1,  # answer a traceroute as routers do
+    "ipv4/conf/all/accept_local": 1,  # forward a packet of its own that a loop brought back
+    "ipv4/conf/all/send_redirects": 0,  # a redirect would pass for a hop, and alter later pings
+    "ipv4/conf/default/send_redirects": 0,
     "ipv4/conf/all/ignore_routes_with_linkdown": 1,
     "ipv4/conf/all/rp_filter": 0,  # a new namespace copies these two from the host
     "ipv4/conf/default/rp_filter": 0,
