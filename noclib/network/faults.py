@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from ipaddress import IPv4Interface, IPv4Network
+from typing import Any
 
 from noclib.errors import NocError
 from noclib.network.changes import (
@@ -78,7 +79,7 @@ def _ospf_setting(name: str, wrong: int) -> Callable[[Snapshot, Router], Places]
     def places(now: Snapshot, router: Router) -> Places:
         for port in _cabled(router):
             if port.ospf_cost:
-                values = (wrong, getattr(port, name))
+                values: tuple[Any, Any] = (wrong, getattr(port, name))
                 fault, cure = (SetOspf(router.name, port.name, **{name: v}) for v in values)
                 yield port.name, fault, cure
 
@@ -92,7 +93,7 @@ def _wrong_address(now: Snapshot, router: Router) -> Places:
         a, b, c, d = port.address.ip.packed
         length = port.address.network.prefixlen
         slips = (IPv4Interface(f"{a}.{b}.{(c + n) % 256}.{d}/{length}") for n in range(100, 356))
-        free = (slip for slip in slips if not any(map(slip.network.overlaps, used)))  # type: ignore[arg-type]
+        free = (slip for slip in slips if not any(map(slip.network.overlaps, used)))
         if slip := next(free, None):
             wrong = SetAddress(router.name, port.name, str(slip))
             yield port.name, wrong, replace(wrong, address=str(port.address))

@@ -36,9 +36,7 @@ def measure(inventory):
     }
     for name, job in jobs.items():
         seconds = min(timeit.repeat(job, timer=time.process_time, number=1, repeat=15))
-        print(
-            f"{len(inventory)} routers, {len(inventory.links)} links, {name}: {seconds * 1000:.2f} ms"
-        )
+        print(f"{len(routers)} routers, {len(inventory.links)} links, {name}: {seconds:.5f} s")
 
 
 if __name__ == "__main__":
