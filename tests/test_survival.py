@@ -72,6 +72,11 @@ def test_a_lesson_runs_to_its_end(survive, lesson, seed):
     assert survive(lesson, seed), "no request reached the server"
 
 
+def test_the_core_course_costs_under_a_dollar(survive):
+    replies = [reply for lesson in CORE for reply in survive(lesson, SEEDS[0])]
+    assert 0 < sum(cost(reply["model"], usage_of(reply)) for reply in replies) < 1
+
+
 @pytest.mark.parametrize("lesson", CORE)
 def test_a_core_lesson_runs_on_the_newest_model(survive, lesson, monkeypatch):
     monkeypatch.setenv("NOC_MODEL", NEWEST)
