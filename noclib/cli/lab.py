@@ -63,8 +63,10 @@ def status() -> None:
             cells = []
             try:
                 for topic, (field, good) in STATUS_COLUMNS.items():
-                    states = [row[field] for row in network.show(name, topic).get("rows", [])]
-                    cells.append(f"{states.count(good)} of {len(states)}" if states else "-")
+                    shown = network.show(name, topic)
+                    states = [row[field] for row in shown.get("rows", [])]
+                    count = f"{states.count(good)} of {len(states)}" if states else "none"
+                    cells.append(count if "rows" in shown else "not run")
             except NocError as error:
                 say(f"{name:{width}}  {error}")
             else:

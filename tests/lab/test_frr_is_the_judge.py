@@ -60,7 +60,9 @@ def observe(network):
     calls += [("ping", target, 1) for target in ("198.51.100.14", "192.0.2.14")]
     for link in INVENTORY.links:
         for near, far in ((link.a, link.b), (link.b, link.a)):
-            calls.append(("ping", far.address.partition("/")[0], 1, near.device))
+            calls += [
+                ("ping", end.address.partition("/")[0], 1, near.device) for end in (near, far)
+            ]
     with ThreadPoolExecutor(16) as pool:
         results = pool.map(lambda call: getattr(network, call[0])(*call[1:]), calls)
         return {call: comparable(result) for call, result in zip(calls, results, strict=True)}

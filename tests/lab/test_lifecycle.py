@@ -117,7 +117,7 @@ def test_from_up_to_down(name, rootless):
         assert host() == before
         assert "already up" in noc(["lab", "up"], prefix, status=1)
         assert "shut-port:p2-dng:eth2" in noc(["lab", "break", "link-shutdown"], prefix)
-        assert "pe2-hcm 3 of 4 - 1 of 4" in " ".join(noc(["lab", "status"], prefix).split())
+        assert "pe2-hcm 3 of 4 none 1 of 4" in " ".join(noc(["lab", "status"], prefix).split())
         noc(["lab", "heal"], prefix)
         question = ["ask", "--network", "lab", "--json", "Show the BGP sessions of pe2-hcm"]
         assert str(json.loads(noc(question, prefix))["calls"]).count("Established") == 4
