@@ -143,7 +143,9 @@ def _claim(tool: Tool, field: Field, value: Value) -> float:
     if not score:
         return 0
     if starts_somewhere(tool) and not field.numeric:
-        return score if value.origin != field.required else 0
+        # A ping may be told where to start. A traceroute must be.
+        start = not field.required or ("trace" in tool.label and field.kinds == {"host"})
+        return score if value.origin == start else 0
     if "role" in field.label and value.kind == "word" and "device" in value.after + value.before:
         return score  # "the spine switches"
     doubtful = not field.required and not field.numeric and (score < 1 or "prose" in field.kinds)

@@ -20,6 +20,8 @@ MEANINGS = {
     "restart": "restart, reboot, reload, reset | khởi động lại",
     "close": "close | đóng",
     "block": "block, ban, lock | chặn, khóa",
+    "permit": "permit | cho qua",
+    "announce": "announce, advertise | quảng bá",
     "refund": "refund | hoàn tiền",
     "get": "get, show, check, find, look, look up, lookup, search, fetch, read, give, tell, see,"
     " display, view, return, retrieve, query, test, verify, print, report"
@@ -166,6 +168,8 @@ ACTIONS = {
     "restart": "restart",
     "close": "close",
     "block": "block",
+    "permit": "permit",
+    "announce": "announce",
     "refund": "refund",
 }
 

@@ -105,7 +105,8 @@ class Planner:
                 progress.missing.append(needed.name)
             return []
 
-        origin = next((f for f in tool.fields if not f.required and "host" in f.kinds), None)
+        hosts = (f for f in tool.fields if f is not needed and "host" in f.kinds)
+        origin = next((f for f in hosts if not f.required or "trace" in tool.label), None)
         senders = given.get(origin.name, []) if origin else []
         prefer = [m for m in clause.meanings if m in ("loopback", "lan", "mgmt")]
         # Routers reach each other on their own addresses, not over the management network.

@@ -147,6 +147,18 @@ CASES = [
     ("and pe2-hcm?", "", "cannot tell"),
     ("What OS does it run?", "", "cannot tell"),
     ("Hello!", "", CANNOT),
+    ("Traceroute from pe1-hni to 192.0.2.14", "traceroute pe1-hni 192.0.2.14", "p2-dng"),
+    (
+        "Trace the path from ce1-hni to ce2-hcm",
+        "get_device ce2-hcm; get_device ce1-hni; traceroute ce1-hni 203.0.113.129 203.0.113.1",
+        "pe2-hcm",
+    ),
+    (
+        "Announce 203.0.113.0/25 on ce1-hni",
+        "announce_network ce1-hni 203.0.113.0/25",
+        "announce_network",
+    ),
+    ("Does ce1-hni announce 203.0.113.0/25?", "", CANNOT),
     ("xin chào", "", "mô hình thực hành"),
     ("What is the capital of France?", "", CANNOT),
     ("Reboot pe1-hni", "", CANNOT),
