@@ -42,10 +42,11 @@ class Forwarding:
         self.managed: dict[Address, str] = {}  # who answers on the management network
         self._holders: dict[Address, set[str]] = {}
         for name, router in routers.items():
+            for interface in router.interfaces.values():  # an address outlives its link
+                self._holders.setdefault(interface.address.ip, set()).add(name)
             for interface in filter(self.is_up, router.interfaces.values()):
                 route = Route("connected", 0, (NextHop(interface.name),))
                 self.tables[name][interface.address.network] = route
-                self._holders.setdefault(interface.address.ip, set()).add(name)
                 if interface.name == MANAGEMENT:
                     self.managed[interface.address.ip] = name
 
@@ -84,6 +85,8 @@ class Forwarding:
 
     def source_for(self, router: str, target: Address) -> Address | None:
         """A packet comes from the address of the interface that it leaves by."""
+        if self.answers(router, target):
+            return target
         route = self.lookup(router, target)
         leaves_by = route and route.next_hops[0].interface
         return self.routers[router].interfaces[leaves_by].address.ip if leaves_by else None

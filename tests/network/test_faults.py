@@ -141,6 +141,13 @@ def test_a_hop_with_no_way_back_is_silent(network):
     assert answers == ["10.0.0.1", None, "10.0.0.10", "10.0.0.14", SAIGON]
 
 
+def test_a_router_answers_its_own_address_on_a_link_that_is_down(network):
+    network.inject("shut-port:p1-hni:eth2")
+    assert network.ping("10.0.0.9", device="p1-hni")["ttl"] == 64
+    assert network.ping("10.0.0.10", device="p2-dng")["ttl"] == 64
+    assert not network.ping("10.0.0.10", device="p1-hni")["reachable"]
+
+
 def test_a_static_route_lapses_with_its_link(network):
     network.apply(AddStaticRoute("pe1-hni", "203.0.113.128/25", "10.0.0.22"))
     assert "p1-hni" not in network.path("ce1-hni", SAIGON, HANOI).out
