@@ -13,6 +13,8 @@ It sees the request and nothing else, and it is no evidence of how Claude behave
     wording       a result, in words (with `phrases`, and `findings` for a survey)
     structured    a schema, filled from a text (with `extraction` and `patterns`)
     model         `respond`, which puts these together
+
+It hands an incident over to `noclib.offline.runbook`.
 """
 
 from .model import respond

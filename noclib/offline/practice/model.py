@@ -31,6 +31,8 @@ def respond(request: dict[str, Any]) -> list[str | dict[str, Any]]:
     tools = read_tools(request.get("tools") or [])
     choice = request.get("tool_choice") or {}
     mode = choice.get("type", "auto")
+    if reply := _from_runbook(request, turns[-1], [tool.name for tool in tools]):
+        return reply
     voice = Voice(_speaks_vietnamese(turns))
 
     tasks = read_tasks(turns, tools) or [Task(Clause(tidy(turns[-1].question)), None)]
@@ -48,6 +50,22 @@ def respond(request: dict[str, Any]) -> list[str | dict[str, Any]]:
     if unused := _unused(request):
         answer += "\n" + voice.say("unused", parts=voice.join(unused))
     return [answer]
+
+
+def _from_runbook(request: Json, turn: Turn, offered: list[str]) -> list[str | Json]:
+    """An incident is worked by the runbook. Any other question gets nothing from it."""
+    from noclib.offline.runbook import follow  # here, as it imports this package's `conversation`
+
+    choice = request.get("tool_choice") or {}
+    mode = choice.get("type", "auto")
+    allowed = [name for name in offered if mode != "none" and choice.get("name") in (None, name)]
+    step = follow(turn, offered, allowed)
+    if isinstance(step, list):
+        return [*step[: 1 if choice.get("disable_parallel_tool_use") else None]]
+    wants_words = mode in ("auto", "none") and not (request.get("output_config") or {}).get(
+        "format"
+    )
+    return [step] if wants_words else []
 
 
 def _source(turn: Turn) -> str:
