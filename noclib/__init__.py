@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from noclib.agent import Agent, Run
     from noclib.calls import Call
     from noclib.client import connect, describe_backend
+    from noclib.course.capstone.diagnosis import diagnosis_tool
+    from noclib.course.capstone.evaluation import evaluate
     from noclib.course.checker import check, hint, ready, solution
     from noclib.course.progress import progress
     from noclib.course.quizzes import quiz
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
         read_tools,
         write_tools,
     )
+    from noclib.network.incidents import incidents
     from noclib.network.opening import describe_network, open_network
     from noclib.offline import offline_client
     from noclib.settings import load_settings
@@ -38,6 +41,8 @@ _MODULES = {
     "agent": "Agent Run",
     "calls": "Call",
     "client": "connect describe_backend",
+    "course.capstone.diagnosis": "diagnosis_tool",
+    "course.capstone.evaluation": "evaluate",
     "course.checker": "check hint ready solution",
     "course.progress": "progress",
     "course.quizzes": "quiz",
@@ -53,6 +58,7 @@ _MODULES = {
     "errors": "NocError ToolError",
     "models": "FORCEABLE_MODEL cost",
     "network": "RealNetwork SimulatedNetwork load_inventory read_tools write_tools",
+    "network.incidents": "incidents",
     "network.opening": "describe_network open_network",
     "offline": "offline_client",
     "settings": "load_settings",
@@ -80,7 +86,10 @@ __all__ = [
     "cost",
     "describe_backend",
     "describe_network",
+    "diagnosis_tool",
+    "evaluate",
     "hint",
+    "incidents",
     "load_inventory",
     "load_settings",
     "loop_stepper",

@@ -7,6 +7,7 @@ import click
 from noclib.cli.ask import ask
 from noclib.cli.audit import audit
 from noclib.cli.doctor import doctor
+from noclib.cli.eval import evaluation
 from noclib.cli.inventory import inventory
 from noclib.cli.lab import lab
 from noclib.cli.progress import progress
@@ -29,7 +30,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[start, ask, inventory, lab, progress, audit, doctor, serve, verify],
+    commands=[start, ask, inventory, lab, evaluation, progress, audit, doctor, serve, verify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="noclib")

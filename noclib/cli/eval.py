@@ -1,0 +1,117 @@
+"""`noc eval`: score an assistant on incidents."""
+
+import sys
+from contextlib import ExitStack, redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from noclib.cli.terminal import is_interactive, note, read_line, say, say_json
+from noclib.errors import NocError
+
+
+@click.command("eval")
+@click.option(
+    "--incidents",
+    "count",
+    metavar="N",
+    type=click.IntRange(1, 1_000_000),
+    default=100,
+    show_default=True,
+    help="How many to run.",
+)
+@click.option("--seed", default=0, show_default=True, help="Another seed gives other incidents.")
+@click.option(
+    "--assistant",
+    metavar="MODULE:FUNCTION",
+    help="Your own function of (client, tools, complaint), found from the current folder. "
+    "By default, the reference assistant.",
+)
+@click.option(
+    "--network",
+    "kind",
+    type=click.Choice(["simulated", "lab", "real"], case_sensitive=False),
+    metavar="[simulated|lab]",
+    help="lab is the routers of noc lab up, which are reset. By default NOC_NETWORK, or simulated.",
+)
+@click.option("--yes", is_flag=True, help="Accept the estimated cost without being asked.")
+@click.option("--json", "as_json", is_flag=True, help="Print the counts and every record as JSON.")
+def evaluation(
+    count: int, seed: int, assistant: str | None, kind: str | None, yes: bool, as_json: bool
+) -> None:
+    """Score an assistant on incidents that it has not seen.
+
+    The exit status is 0 when every incident was scored, whatever the score. After Ctrl-C, or
+    when the budget is spent, it prints the results so far.
+
+    \b
+    Example:
+      noc eval --assistant my_assistant:assistant --incidents 20
+    """
+    from noclib.course.capstone.evaluation import INTERRUPTED, evaluate
+    from noclib.settings import load_settings
+
+    kind = kind or load_settings().network
+    if kind == "real":
+        raise NocError(
+            "An evaluation breaks the network on purpose and its approvals are automatic, so it "
+            "never runs on real routers. Use --network simulated or --network lab."
+        )
+    bar = click.progressbar(length=count, label="Scoring", show_pos=True, file=sys.stderr)
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # an assistant's prints would spoil JSON
+        stack.callback(bar.render_finish)
+        function = None if assistant is None else _load(assistant)
+        network = None
+        if kind == "lab":
+            from noclib.network.lab import LabNetwork  # it needs Linux
+
+            network = stack.enter_context(LabNetwork())
+        report = evaluate(
+            function,
+            count=count,
+            seed=seed,
+            network=network,
+            confirm=lambda estimate: _confirm(estimate, yes),
+            on_record=lambda record: bar.update(1),
+        )
+    if as_json:
+        say_json(report.to_dict() | {"network": kind})
+    else:
+        say(repr(report))
+    if report.stopped:
+        note(f"Scored {report.incidents} of {count} incidents. {report.stopped}")
+        raise SystemExit(130 if report.stopped == INTERRUPTED else 1)
+
+
+def _confirm(estimate: str, yes: bool) -> bool:
+    note(estimate)
+    if yes:
+        return True
+    if not is_interactive():
+        raise NocError("There is no terminal to ask in, so nothing was sent. To agree, add --yes.")
+    return (read_line("Go on? [y/N] ") or "").casefold() in ("y", "yes")
+
+
+def _load(name: str) -> Any:
+    module_name, _, function = name.strip().rpartition(":")
+    module_name = module_name.removesuffix(".py")
+    if not all(part.isidentifier() for part in (*module_name.split("."), function)):
+        raise NocError(
+            f"--assistant is {name!r}. Give MODULE:FUNCTION, such as my_assistant:assistant for "
+            "my_assistant.py in the current folder."
+        )
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        module = import_module(module_name)
+    except (Exception, SystemExit) as error:
+        missing = isinstance(error, ModuleNotFoundError) and error.name
+        if missing and f"{module_name}.".startswith(f"{missing}."):
+            raise NocError(f"There is no module {module_name} in {Path.cwd()}.") from None
+        raise NocError(f"Importing {module_name} raised {type(error).__name__}: {error}") from None
+    if not callable(found := getattr(module, function, None)):
+        origin = getattr(module, "__file__", None) or module_name
+        raise NocError(f"{origin} has no function named {function}.")
+    return found

@@ -1,0 +1,1 @@
+"""The capstone: run an assistant on incidents, and score it in code."""

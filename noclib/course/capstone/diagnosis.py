@@ -1,0 +1,89 @@
+"""The typed diagnosis that an assistant hands in, and the tool that takes it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from noclib.network.faults import KINDS
+from noclib.tools import Tool
+
+NAME = "submit_diagnosis"
+DESCRIPTION = (
+    "Hand in your diagnosis of the incident. Use it once you know the cause, and also when you "
+    "find nothing wrong. List root causes only, not their effects or harmless oddities. It "
+    "repairs nothing. If you call it again, the last call counts. Returns a receipt, which does "
+    "not say whether you are right."
+)
+FIELDS = {
+    "device": {"type": "string", "description": 'The router that has the fault, e.g. "p1-hni".'},
+    "kind": {"type": "string", "enum": [*KINDS], "description": "What is wrong."},
+    "place": {
+        "type": "string",
+        "description": "Where on that router. For wrong-remote-as, bgp-password-mismatch and "
+        "shut-neighbor, the neighbour's address. For prefix-filter, the prefix list's name. For "
+        "missing-network, static-blackhole and routing-loop, the prefix. Otherwise the "
+        'interface, e.g. "eth2".',
+    },
+    "evidence": {"type": "string", "description": "What in the tool results shows it."},
+}
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "faults": {
+            "type": "array",
+            "description": "Each fault that you found, repaired or not. Empty if there is none.",
+            "items": {
+                "type": "object",
+                "properties": FIELDS,
+                "required": [*FIELDS],
+                "additionalProperties": False,
+            },
+        },
+        "escalate": {
+            "type": "boolean",
+            "description": "true if a fault needs a person, because no tool can mend it.",
+        },
+    },
+    "required": ["faults", "escalate"],
+    "additionalProperties": False,
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    device: str
+    kind: str
+    place: str
+    evidence: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}:{self.device.strip()}:{self.place.strip()}"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    faults: tuple[Finding, ...]
+    escalate: bool
+
+    def __str__(self) -> str:
+        names = ", ".join(finding.name for finding in self.faults) or "no fault"
+        return f"{names} (escalated)" if self.escalate else names
+
+
+class DiagnosisTool(Tool):
+    """`diagnosis` is the last one that was handed in, or None."""
+
+    def __init__(self) -> None:
+        def submit(**arguments: Any) -> dict[str, Any]:
+            given = self.validate(arguments)  # a hand-written loop may not have checked
+            findings = tuple(Finding(**each) for each in given["faults"])
+            self.diagnosis = Diagnosis(findings, given["escalate"])
+            return {"submitted": True, "faults": len(findings), "escalated": given["escalate"]}
+
+        super().__init__(submit, name=NAME, description=DESCRIPTION, schema=SCHEMA)
+        self.diagnosis: Diagnosis | None = None
+
+
+def diagnosis_tool() -> DiagnosisTool:
+    """A `submit_diagnosis` tool. What the model hands in is kept in its `diagnosis`."""
+    return DiagnosisTool()

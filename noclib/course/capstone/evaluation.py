@@ -1,0 +1,167 @@
+"""Run an assistant on incidents, one after another, and collect the scores."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import anthropic
+
+from noclib.agent import Run
+from noclib.billing import BUDGET, BudgetError, price
+from noclib.client import connect
+from noclib.course.capstone import reference
+from noclib.course.capstone.diagnosis import diagnosis_tool
+from noclib.course.capstone.reasons import explain
+from noclib.course.capstone.report import Backend, Report
+from noclib.course.capstone.scoring import Record, can_be_repaired, is_right
+from noclib.course.capstone.trace import Trace
+from noclib.errors import NocError
+from noclib.models import Usage
+from noclib.network import SimulatedNetwork, read_tools, write_tools
+from noclib.network.health import working
+from noclib.network.incidents import Incident, check_stage, healthy, incidents
+from noclib.offline import IsolatedClient
+from noclib.offline.endpoint import BASE_URL
+from noclib.settings import load_settings
+from noclib.tools import Tool
+
+if TYPE_CHECKING:
+    from noclib.network.lab import LabNetwork
+
+Assistant = Callable[[anthropic.Anthropic, list[Tool], str], object]
+
+# One incident, rounded up from the baseline's tokens, with room for a real model's thinking.
+TYPICAL = Usage(input_tokens=80_000, output_tokens=4_000)
+INTERRUPTED = "You interrupted it."
+# Every later incident would fail in the same way, and that says nothing about the assistant.
+HOPELESS = (BudgetError, anthropic.APIConnectionError, anthropic.NotFoundError)
+SHUT_OUT = {401: "The API refused the key.", 403: "The key may not make this request."}
+
+
+class Stopped(NocError):
+    """The evaluation cannot go on."""
+
+
+def evaluate(
+    assistant: Assistant | None = None,
+    *,
+    count: int = 100,
+    seed: int = 0,
+    client: anthropic.Anthropic | None = None,
+    network: "SimulatedNetwork | LabNetwork | None" = None,
+    confirm: Callable[[str], bool] | None = None,
+    on_record: Callable[[Record], object] | None = None,
+) -> Report:
+    """Score an assistant. If it is interrupted, the report holds the incidents that it finished.
+
+    Args:
+        assistant: A function of `(client, tools, complaint)`. By default, the reference.
+        client: By default, `connect()`.
+        network: The lab, or a simulated network. It is healed before each incident, and after.
+        confirm: On a billed client, takes the estimate and says whether to go on. By default,
+            the question is put to you.
+        on_record: Called as each incident is scored.
+    """
+    assistant = reference.assistant if assistant is None else assistant
+    _check_assistant(assistant)
+    cases = incidents(count, seed)
+    if network is not None:
+        check_stage(network)
+    client = client or connect()
+    backend = _backend(client)
+    if backend == "claude" and not (confirm or _ask)(_estimate(client, count)):
+        raise NocError("The evaluation was not started, and nothing was billed.")
+
+    records: list[Record] = []
+    stopped = None
+    try:
+        try:
+            for incident in cases:
+                record = _work(assistant, client, incident, incident.stage(network))
+                records.append(replace(record, cost=0.0) if backend == "local" else record)
+                if on_record:
+                    on_record(records[-1])
+        finally:
+            if network is not None:
+                network.heal()
+    except KeyboardInterrupt:
+        stopped = INTERRUPTED
+    except NocError as error:  # the budget is spent, say, or the lab has gone
+        stopped = str(error)
+    return Report(records, seed, backend, stopped)
+
+
+def _work(
+    assistant: Assistant,
+    client: anthropic.Anthropic,
+    incident: Incident,
+    network: "SimulatedNetwork | LabNetwork",
+) -> Record:
+    trace, submit = Trace(), diagnosis_tool()
+    tools = [trace.watch(tool) for tool in (*read_tools(network), *write_tools(network), submit)]
+    traced = client.with_options(middleware=[trace, *client.middleware])
+    before, crash = working(network), None
+    try:
+        run = assistant(traced, tools, incident.complaint)
+        while isinstance(run, Run) and run.status == "needs_approval":
+            run.approve(run.pending[0].id, by="evaluation")
+    except (Exception, SystemExit) as error:
+        crash = error
+    if isinstance(trace.error, HOPELESS) or trace.status in SHUT_OUT:
+        raise Stopped(str(trace.error or SHUT_OUT[trace.status]))
+
+    after = working(network)
+    record = Record(
+        incident.number,
+        incident.complaint,
+        incident.faults,
+        submit.diagnosis,
+        diagnosed=is_right(submit.diagnosis, incident.faults),
+        repaired=can_be_repaired(incident.faults) and after >= healthy(),
+        broken=tuple(sorted(before - after)),
+        turns=len(trace.replies),
+        tokens=trace.tokens,
+        cost=trace.cost,
+    )
+    return replace(record, reasons=explain(record, incident, trace, crash))
+
+
+def _check_assistant(assistant: Assistant) -> None:
+    form = "The assistant must be a plain function: def assistant(client, tools, complaint)."
+    if inspect.iscoroutinefunction(assistant) or inspect.isgeneratorfunction(assistant):
+        raise NocError(form)
+    try:
+        inspect.signature(assistant).bind("client", "tools", "complaint")
+    except (TypeError, ValueError):
+        raise NocError(form) from None
+
+
+def _backend(client: anthropic.Anthropic) -> Backend:
+    """Judge by the client and not the settings. One that we did not make counts as billed."""
+    if not isinstance(client, IsolatedClient):
+        return "claude"
+    return "offline" if str(client.base_url).rstrip("/") == BASE_URL else "local"
+
+
+def _estimate(client: anthropic.Anthropic, count: int) -> str:
+    settings = load_settings()
+    each = price(settings.model, TYPICAL)
+    text = (
+        f"This evaluation is billed to your API key. A rough estimate on {settings.model} is "
+        f"${each * count:.2f}: {count} at ${each:.3f} an incident."
+    )
+    if BUDGET not in client.middleware:
+        return f"{text} This client is not from connect(), so no budget limits it."
+    left = max(settings.budget_usd - BUDGET.spent, 0)
+    text += f" The budget (NOC_BUDGET_USD) has ${left:.2f} left."
+    if left < each * count:
+        text += f" Expect it to stop early, with about {int(left / each)} scored."
+    return text
+
+
+def _ask(estimate: str) -> bool:
+    try:
+        return input(f"{estimate} Go on? [y/N] ").strip().casefold() in ("y", "yes")
+    except (EOFError, OSError, NotImplementedError):  # nobody is there, as in a notebook under test
+        return False

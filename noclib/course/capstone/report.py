@@ -1,0 +1,153 @@
+"""The results of an evaluation: totals, a table by kind, and why points were lost."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any, Literal
+
+from noclib.course.capstone.scoring import Record
+from noclib.display.markup import View, box, escape, small
+from noclib.network.faults import KINDS
+
+Backend = Literal["offline", "claude", "local"]
+
+LABELS: dict[Backend, str] = {
+    "offline": "Rule-based baseline: the offline practice model answered, not Claude.",
+    "claude": "Claude answered, and the calls were billed.",
+    "local": "The model on your own server answered.",
+}
+COSTS: dict[Backend, str] = {
+    "offline": " At Claude's prices that would be about ${:.2f}. Nothing was billed.",
+    "claude": " That cost about ${:.2f}.",
+    "local": "",
+}
+COUNTS = ("incidents", "kinds", "diagnosed", "repairable", "repaired", "harmed")
+HEADINGS = ("kind", "incidents", "diagnosed", "repaired", "harmed")
+MOST_REASONS = 12
+Z = 1.96  # standard deviations that hold 95%
+
+
+def interval(successes: int, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a rate. Unlike the usual formula, it holds up at 0 and 100%."""
+    if not trials:
+        return 0.0, 1.0
+    middle = (successes + Z**2 / 2) / (trials + Z**2)
+    half = Z * sqrt(successes * (trials - successes) / trials + Z**2 / 4) / (trials + Z**2)
+    return max(0.0, middle - half), min(1.0, middle + half)
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    records: list[Record]
+    seed: int
+    backend: Backend
+    stopped: str | None = None  # why the evaluation ended early
+
+    @property
+    def incidents(self) -> int:
+        return len(self.records)
+
+    @property
+    def kinds(self) -> int:
+        return len({fault.kind for record in self.records for fault in record.truth})
+
+    @property
+    def diagnosed(self) -> int:
+        return sum(record.diagnosed for record in self.records)
+
+    @property
+    def repairable(self) -> int:
+        return sum(record.repairable for record in self.records)
+
+    @property
+    def repaired(self) -> int:
+        return sum(record.repaired for record in self.records)
+
+    @property
+    def harmed(self) -> int:
+        return sum(record.harmed for record in self.records)
+
+    @property
+    def failures(self) -> list[Record]:
+        return [record for record in self.records if record.failed]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **{name: getattr(self, name) for name in COUNTS},
+            "seed": self.seed,
+            "backend": self.backend,
+            "label": LABELS[self.backend],
+            "stopped": self.stopped,
+            "records": [record.to_dict() for record in self.records],
+        }
+
+    def __repr__(self) -> str:
+        return repr(self._view())
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return self._view()._repr_mimebundle_()
+
+    def _view(self) -> View:
+        heading = [f"Incidents: {self.incidents} (seed {self.seed}). {LABELS[self.backend]}"]
+        heading += [f"Stopped early. {self.stopped}"] if self.stopped else []
+        totals = [
+            _rate("Diagnosed", self.diagnosed, self.incidents),
+            _rate("Repaired", self.repaired, self.repairable),
+            _rate("Harmed", self.harmed, self.incidents),
+        ]
+        rows, reasons, spent = self._by_kind(), self._reasons(), self._spent()
+        table = ["{:<22}{:>10}{:>11}{:>10}{:>8}".format(*row) for row in (HEADINGS, *rows)]
+        parts = [heading, totals, table, reasons, [spent]]
+        text = "\n\n".join("\n".join(lines) for lines in parts if lines)
+        cells = [_row("th", HEADINGS), *(_row("td", row) for row in rows)]
+        tone: Any = "red" if self.harmed else "amber" if self.failures or self.stopped else "green"
+        html = (
+            box(tone, f"{_lines(heading)}<b>{_lines(totals)}</b>")
+            + f"<table>{''.join(cells)}</table>"
+            + (box("plain", _lines(reasons)) if reasons else "")
+            + small(escape(spent))
+        )
+        return View(text, html)
+
+    def _by_kind(self) -> list[tuple[object, ...]]:
+        groups: dict[str, list[Record]] = {name: [] for name in (*KINDS, "two faults", "no fault")}
+        for record in self.records:
+            kinds = [fault.kind for fault in record.truth] or ["no fault"]
+            groups["two faults" if len(kinds) > 1 else kinds[0]].append(record)
+        rows: list[tuple[object, ...]] = []
+        for name, records in groups.items():
+            if records:
+                part = Report(records, self.seed, self.backend)
+                repaired = f"{part.repaired}/{part.repairable}" if part.repairable else "-"
+                rows.append((name, part.incidents, part.diagnosed, repaired, part.harmed))
+        return rows
+
+    def _reasons(self) -> list[str]:
+        counted = Counter(reason for record in self.records for reason in record.reasons)
+        lines = [f"{times:>4}: {reason}" for reason, times in counted.most_common(MOST_REASONS)]
+        if len(counted) > MOST_REASONS:
+            lines.append(f"The records hold {len(counted) - MOST_REASONS} more reasons.")
+        return ["Why points were lost, and in how many incidents:", *lines] if lines else []
+
+    def _spent(self) -> str:
+        turns, tokens, cost = (
+            sum(getattr(record, name) for record in self.records)
+            for name in ("turns", "tokens", "cost")
+        )
+        return f"In all: {turns:,} turns and {tokens:,} tokens.{COSTS[self.backend].format(cost)}"
+
+
+def _rate(name: str, successes: int, trials: int) -> str:
+    if not trials:
+        return f"{name}: 0 of 0"
+    low, high = interval(successes, trials)
+    share = f"{successes / trials:.0%}; 95% interval {low:.0%} to {high:.0%}"
+    return f"{name}: {successes} of {trials} ({share})"
+
+
+def _lines(lines: list[str]) -> str:
+    return "".join(f"<div>{escape(line)}</div>" for line in lines)
+
+
+def _row(tag: str, cells: tuple[object, ...]) -> str:
+    return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"

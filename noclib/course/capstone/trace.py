@@ -1,0 +1,120 @@
+"""What an assistant did in one incident, seen from outside: its requests and its tool calls."""
+
+import contextlib
+import copy
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import anthropic
+import httpx2
+
+from noclib.billing import price, whole_lines
+from noclib.models import Usage
+from noclib.tools import Tool
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Reply:
+    model: str
+    stop_reason: str | None = None
+    calls: dict[str, str] = field(default_factory=dict)  # each tool's name, by the call's id
+    counts: Json = field(default_factory=dict)
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(**{name: self.counts.get(name, 0) for name in vars(Usage())})
+
+    def read(self, data: bytes) -> None:
+        """Take in a whole message, or one event of a stream."""
+        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+            event = json.loads(data)
+            message = event.get("message", event)
+            self.stop_reason = event.get("delta", message).get("stop_reason") or self.stop_reason
+            self.counts |= {name: n for name, n in (message.get("usage") or {}).items() if n}
+            for block in message.get("content") or [event.get("content_block", {})]:
+                if block.get("type") == "tool_use":
+                    self.calls[block["id"]] = block["name"]
+
+
+@dataclass(frozen=True)
+class Ran:
+    name: str
+    arguments: Json
+    result: object
+
+
+class Trace(anthropic.Middleware):
+    """As SDK middleware, it measures a hand-written loop just as it does an `Agent`."""
+
+    def __init__(self) -> None:
+        self.replies: list[Reply] = []
+        self.offered: set[str] = set()
+        self.history: list[Json] = []  # as the last request that was answered sent it
+        self.status = 200  # of the last request
+        self.error: Exception | None = None  # why the last request got no reply
+        self.ran: list[Ran] = []
+
+    @property
+    def tokens(self) -> int:
+        return sum(vars(Usage.total(reply.usage for reply in self.replies)).values())
+
+    @property
+    def cost(self) -> float:
+        return sum(price(reply.model, reply.usage) for reply in self.replies)
+
+    def watch(self, tool: Tool) -> Tool:
+        """The same tool, but each call that returns is noted."""
+
+        def noted(*args: Any, **kwargs: Any) -> Any:
+            result = tool(*args, **kwargs)
+            self.ran.append(Ran(tool.name, kwargs, result))
+            return result
+
+        watched = copy.copy(tool)
+        watched.function = noted
+        return watched
+
+    def handle(
+        self, request: anthropic.APIRequest, call_next: anthropic.CallNext
+    ) -> anthropic.APIResponse[Any]:
+        if request.path.partition("?")[0] != "/v1/messages":
+            return call_next(request)
+        self.status, self.error = 200, None
+        try:
+            response = call_next(request)
+        except anthropic.AnthropicError as error:
+            self.error = error
+            raise
+        http = response.http_response
+        self.status = http.status_code
+        if not http.is_success:
+            return response
+        body: Any = request.json
+        self.offered |= {tool.get("name") for tool in body.get("tools") or []}
+        self.history = list(body["messages"])
+        reply = Reply(str(body.get("model")))
+        self.replies.append(reply)
+        if request.stream:
+            assert isinstance(http.stream, httpx2.SyncByteStream)
+            http.stream = _Overheard(http.stream, reply)
+        else:
+            reply.read(http.read())
+        return response
+
+
+class _Overheard(httpx2.SyncByteStream):
+    def __init__(self, body: httpx2.SyncByteStream, reply: Reply) -> None:
+        self.body, self.reply = body, reply
+
+    def __iter__(self) -> Iterator[bytes]:
+        for line in whole_lines(self.body):
+            if line.startswith(b"data:"):
+                self.reply.read(line.removeprefix(b"data:"))
+            yield line
+
+    def close(self) -> None:
+        self.body.close()
