@@ -28,11 +28,11 @@ UNUSED_FIELDS = ("mcp_servers", "container", "context_management", "compaction",
 def respond(request: dict[str, Any]) -> list[str | dict[str, Any]]:
     """Reply to a Messages API request with text, or with calls: `{"name": …, "input": …}`."""
     turns = read_turns(request.get("messages") or [])
+    if reply := _from_runbook(request, turns[-1]):
+        return reply
     tools = read_tools(request.get("tools") or [])
     choice = request.get("tool_choice") or {}
     mode = choice.get("type", "auto")
-    if reply := _from_runbook(request, turns[-1], [tool.name for tool in tools]):
-        return reply
     voice = Voice(_speaks_vietnamese(turns))
 
     tasks = read_tasks(turns, tools) or [Task(Clause(tidy(turns[-1].question)), None)]
@@ -52,10 +52,11 @@ def respond(request: dict[str, Any]) -> list[str | dict[str, Any]]:
     return [answer]
 
 
-def _from_runbook(request: Json, turn: Turn, offered: list[str]) -> list[str | Json]:
+def _from_runbook(request: Json, turn: Turn) -> list[str | Json]:
     """An incident is worked by the runbook. Any other question gets nothing from it."""
     from noclib.offline.runbook import follow  # here, as it imports this package's `conversation`
 
+    offered = [tool["name"] for tool in request.get("tools") or [] if "input_schema" in tool]
     choice = request.get("tool_choice") or {}
     mode = choice.get("type", "auto")
     allowed = [name for name in offered if mode != "none" and choice.get("name") in (None, name)]

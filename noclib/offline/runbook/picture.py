@@ -172,7 +172,7 @@ def _cables(ports: list[Port]) -> list[tuple[Port, Port]]:
     cables = [(ends[0], ends[1]) for ends in subnets.values() if len(ends) == 2]
     loose = {str(ends[0]): ends[0] for ends in subnets.values() if len(ends) == 1}
     for name, port in list(loose.items()):
-        label = re.match(r"to (\S+ [^\s,;]+)", port.description)
+        label = re.match(r"to (\S+ [\w/.:-]*\w)", port.description)
         if label and name in loose and label[1] in loose and label[1] != name:
             cables.append((loose.pop(name), loose.pop(label[1])))
     return cables
