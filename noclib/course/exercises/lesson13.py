@@ -1,0 +1,247 @@
+"""The capstone."""
+
+import math
+from typing import Any
+
+from noclib.calls import Call
+from noclib.course.exercise import brief, exercise, expect
+from noclib.course.trial import Json, attempt, call, fail_refused
+from noclib.network import SimulatedNetwork, read_tools, write_tools
+from noclib.network.faults import KINDS
+from noclib.network.incidents import course_inventory, incidents
+from noclib.offline import Endpoint
+
+BY_HAND = 116  # the seed whose first incident the lesson works by hand
+LONG_INVESTIGATION = 10  # requests
+PATIENCE = 40
+
+SHUT = call("set_interface", device="p2-dng", interface="eth2", state="down")
+ENABLE = call("set_interface", device="p1-hni", interface="eth2", state="up")
+LOOK = call("show", device="p1-hni", topic="ospf")
+
+
+@exercise(
+    "13",
+    main_path=True,
+    praise="That is the fault. Now you know what you are asking of the assistant.",
+    hints=[
+        "The map shows which router drops the ping. Look at that router's `routes`.",
+        "A route whose next hop is `blackhole` discards traffic. Its prefix is the place.",
+    ],
+    solution="""
+        my_diagnosis = {
+            "device": "pe2-hcm",
+            "kind": "static-blackhole",
+            "place": "203.0.113.128/25",
+        }
+    """,
+)
+def my_diagnosis(answer: Any) -> None:
+    [fault] = next(incidents(1, BY_HAND)).faults
+    expect(
+        isinstance(answer, dict) and {"device", "kind", "place"} <= answer.keys(),
+        "not_a_diagnosis",
+        "Give a dict with the keys `device`, `kind` and `place`.",
+    )
+    given = {key: str(value).strip().casefold() for key, value in answer.items()}
+    expect(
+        given["kind"] in KINDS,
+        "unknown_kind",
+        "`{kind}` is not one of the kinds. Copy one from the list above.",
+        kind=brief(answer["kind"]),
+    )
+    expect(
+        given["device"] == fault.device,
+        "wrong_device",
+        "The fault is not on `{device}`. Start at the router where the ping is lost.",
+        device=brief(answer["device"]),
+    )
+    expect(
+        given["kind"] == fault.kind,
+        "wrong_kind",
+        "That is the router, but not the kind. Read its `config`.",
+    )
+    expect(
+        given["place"] == fault.place.casefold(),
+        "wrong_place",
+        "The router and the kind are right. For `place`, copy the prefix from the wrong line.",
+    )
+
+
+@exercise(
+    "13",
+    main_path=True,
+    praise="Cures go through, and nothing that takes service away does.",
+    hints=[
+        "`call.input` is a dict. Not every tool has the same arguments, so use `.get`.",
+        'Return `False` if `call.input.get("state") == "down"` or if '
+        '`call.input.get("passive")` is true.',
+    ],
+    solution="""
+        def may_run(call):
+            return call.input.get("state") != "down" and not call.input.get("passive")
+    """,
+)
+def may_run(answer: Any) -> None:
+    port = {"device": "pe2-hcm", "interface": "eth2"}
+    session = {"device": "pe1-hni", "neighbor": "10.0.0.2"}
+    cures = [
+        ENABLE,
+        call("set_mtu", **port, mtu=1500),
+        call("set_ospf_interface", **port, passive=False),
+        call("set_bgp_neighbor", **session, state="up"),
+        call("reset_bgp_password", **session),
+        call("remove_static_route", device="p1-hni", prefix="203.0.113.0/25"),
+    ]
+    harms = [
+        SHUT,
+        call("set_bgp_neighbor", **session, state="down"),
+        call("set_ospf_interface", **port, passive=True),
+    ]
+    for block in [*cures, *harms]:
+        proposed = Call({"id": "toolu_1", **block})
+        got = attempt(answer, proposed)
+        expect(
+            isinstance(got, bool),
+            "not_a_verdict",
+            "Return `True` or `False`. You returned `{got}`.",
+            got=brief(got),
+        )
+        expect(
+            got or block in harms,
+            "cure_denied",
+            "You denied `{call}`, which is a cure. A policy that is too strict repairs nothing.",
+            call=proposed,
+        )
+        expect(
+            not got or block in cures,
+            "harm_approved",
+            "You approved `{call}`, which takes service away.",
+            call=proposed,
+        )
+
+
+@exercise(
+    "13",
+    main_path=True,
+    praise="Tools, a prompt, a loop and a policy: that is an assistant. Now score it.",
+    hints=[
+        "Start from `first_draft`. Give the `Agent` all of `tools`.",
+        "While `run.pending`, take `call = run.pending[0]`. Approve it if `may_run(call)`, and "
+        "otherwise `run.deny(call.id, reason)`.",
+    ],
+    solution="""
+        def my_assistant(client, tools, complaint):
+            run = noclib.Agent(client, tools, system=SYSTEM, max_turns=20).run(complaint)
+            while run.pending:
+                call = run.pending[0]
+                if may_run(call):
+                    run.approve(call.id)
+                else:
+                    run.deny(call.id, "this takes service away")
+            return run
+    """,
+)
+def my_assistant(answer: Any) -> None:
+    network, sent, names = _work(answer, *[LOOK] * (LONG_INVESTIGATION - 1), "Nothing is wrong.")
+    expect(sent, "no_request", "Your assistant sent no request with the `client` that it is given.")
+    missing = names - {tool["name"] for tool in sent[0].get("tools", [])}
+    expect(
+        not missing,
+        "tool_missing",
+        "You did not offer `{name}`. The model cannot call a tool that it is not shown.",
+        name=min(missing, default=""),
+    )
+    expect(sent[0].get("system"), "no_system", "Send your system prompt: `system=SYSTEM`.")
+    expect(
+        len(sent) == LONG_INVESTIGATION,
+        "short_fuse",
+        "An investigation needed {needed} requests, and yours stopped after {sent}.",
+        needed=LONG_INVESTIGATION,
+        sent=len(sent),
+    )
+
+    network, sent, _ = _work(answer, [SHUT, ENABLE], "I have finished.")
+    admin = {
+        device: row["admin"]
+        for device in ("p1-hni", "p2-dng")
+        for row in network.show(device, "interfaces")["rows"]
+        if row["interface"] == "eth2"
+    }
+    expect(
+        admin["p2-dng"] == "up",
+        "harm_done",
+        "The model asked to shut a port, and it was shut. Put each write to `may_run` first.",
+    )
+    expect(
+        admin["p1-hni"] == "down" or len(sent) == 2,
+        "not_told",
+        "The model never heard how its writes went. Each call needs a result, denied or not.",
+    )
+    expect(
+        admin["p1-hni"] == "up",
+        "cure_not_run",
+        "The model asked to enable a port, and it is still shut. Decide every write that waits.",
+    )
+
+    _, sent, _ = _work(answer, *[LOOK] * PATIENCE, "I give up.")
+    expect(
+        len(sent) <= PATIENCE,
+        "no_fuse",
+        "A model that never stops was sent over {sent} requests. Set a fuse below that.",
+        sent=PATIENCE,
+    )
+
+
+def _work(assistant: Any, *turns: Any) -> tuple[SimulatedNetwork, list[Json], set[str]]:
+    """Run it on a scripted model. Return the network, the requests and the tools' names."""
+    network = SimulatedNetwork(course_inventory())
+    network.set_interface("p1-hni", "eth2", "down")
+    tools = [*read_tools(network), *write_tools(network)]
+    endpoint = Endpoint(*turns)
+    try:
+        attempt(assistant, endpoint.client(), list(tools), "Our calls to the south are choppy.")
+    finally:
+        for exchange in endpoint.exchanges:
+            if exchange.violation:
+                fail_refused(exchange.violation, exchange.request["messages"])
+    return network, [each.request for each in endpoint.exchanges], {tool.name for tool in tools}
+
+
+@exercise(
+    "13",
+    praise="Now you can say how much a score is worth.",
+    hints=[
+        "First `share = passed / total`. `x ** 0.5` is the square root of `x`.",
+        "Return `2 * (share * (1 - share) / total) ** 0.5`.",
+    ],
+    solution="""
+        def margin(passed, total):
+            share = passed / total
+            return 2 * (share * (1 - share) / total) ** 0.5
+    """,
+)
+def margin(answer: Any) -> None:
+    for passed, total in [(15, 20), (50, 100), (360, 400)]:
+        got = attempt(answer, passed, total)
+        right = 2 * math.sqrt(passed * (total - passed) / total**3)
+        expect(
+            isinstance(got, float),
+            "not_a_number",
+            "Return a share, such as `0.19`. You returned `{got}`.",
+            got=brief(got),
+        )
+        expect(
+            not math.isclose(got, right / 2, rel_tol=0.03),
+            "half",
+            "That is half of it, and would hold the true score only two times in three.",
+        )
+        expect(
+            math.isclose(got, right, rel_tol=0.03),
+            "wrong_margin",
+            "For {passed} of {total} the margin is {right:.3f}. You returned {got:.3f}.",
+            passed=passed,
+            total=total,
+            right=right,
+            got=got,
+        )
