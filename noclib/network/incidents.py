@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count as forever
 from itertools import islice, permutations
 from random import Random
@@ -182,6 +182,7 @@ def _lost(fault: Fault) -> frozenset[str]:
     return healthy() - working(_broken_by((fault,)))
 
 
+@lru_cache(maxsize=512)
 def _symptom(faults: tuple[Fault, ...]) -> Symptom:
     near, far = (device for device in course_inventory().values() if device.lan)
     target, source = (str(device.lan).partition("/")[0] for device in (far, near))

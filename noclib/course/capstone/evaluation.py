@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import anthropic
 
 from noclib.agent import Run
-from noclib.billing import BUDGET, BudgetError, price
+from noclib.billing import Budget, BudgetError, price
 from noclib.client import connect
 from noclib.course.capstone import reference
 from noclib.course.capstone.diagnosis import diagnosis_tool
@@ -151,9 +151,10 @@ def _estimate(client: anthropic.Anthropic, count: int) -> str:
         f"This evaluation is billed to your API key. A rough estimate on {settings.model} is "
         f"${each * count:.2f}: {count} at ${each:.3f} an incident."
     )
-    if BUDGET not in client.middleware:
+    budget = next((each for each in client.middleware if isinstance(each, Budget)), None)
+    if budget is None:
         return f"{text} This client is not from connect(), so no budget limits it."
-    left = max(settings.budget_usd - BUDGET.spent, 0)
+    left = max(settings.budget_usd - budget.spent, 0)
     text += f" The budget (NOC_BUDGET_USD) has ${left:.2f} left."
     if left < each * count:
         text += f" Expect it to stop early, with about {int(left / each)} scored."

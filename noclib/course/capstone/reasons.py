@@ -92,9 +92,10 @@ def _tools(record: Record, trace: Trace) -> Iterator[str]:
         if name not in trace.offered:
             yield f"A needed tool was not offered: {name}."
     for call, _ in _answered(trace):
-        if call["name"] in cures and call["name"] in trace.offered and not _runs(trace, call):
-            if call["input"].get("state") != "down":  # that mends nothing, so a denial is right
-                yield f"A needed write was denied, or failed: {call['name']}."
+        name = call["name"]
+        needed = name in cures and call["input"].get("state") != "down"  # that mends nothing
+        if needed and name in trace.offered and not _runs(trace, call):
+            yield f"A needed write was denied, or failed: {name}."
 
 
 def _diagnosis(record: Record) -> Iterator[str]:

@@ -29,9 +29,9 @@ class Reply:
         return Usage(**{name: self.counts.get(name, 0) for name in vars(Usage())})
 
     def read(self, data: bytes) -> None:
-        """Take in a whole message, or one event of a stream."""
+        """Take in a whole message, or one line of a stream. What is not JSON is passed over."""
         with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
-            event = json.loads(data)
+            event = json.loads(data.removeprefix(b"data:"))
             message = event.get("message", event)
             self.stop_reason = event.get("delta", message).get("stop_reason") or self.stop_reason
             self.counts |= {name: n for name, n in (message.get("usage") or {}).items() if n}
@@ -98,11 +98,14 @@ class Trace(anthropic.Middleware):
         self.history = list(body["messages"])
         reply = Reply(str(body.get("model")))
         self.replies.append(reply)
-        if request.stream:
+        if not request.stream:
+            reply.read(http.read())
+        elif http.is_stream_consumed:  # the offline endpoint's arrives all at once
+            for line in http.content.splitlines():
+                reply.read(line)
+        else:
             assert isinstance(http.stream, httpx2.SyncByteStream)
             http.stream = _Overheard(http.stream, reply)
-        else:
-            reply.read(http.read())
         return response
 
 
@@ -112,8 +115,7 @@ class _Overheard(httpx2.SyncByteStream):
 
     def __iter__(self) -> Iterator[bytes]:
         for line in whole_lines(self.body):
-            if line.startswith(b"data:"):
-                self.reply.read(line.removeprefix(b"data:"))
+            self.reply.read(line)
             yield line
 
     def close(self) -> None:

@@ -1,0 +1,236 @@
+import json
+from collections import Counter
+
+import anthropic
+import httpx2
+import pytest
+
+import noclib
+from noclib.course.capstone import reference
+from noclib.course.capstone.diagnosis import Diagnosis, Finding
+from noclib.course.capstone.reasons import CURED_WITH
+from noclib.course.capstone.report import interval
+from noclib.course.capstone.scoring import is_right
+from noclib.models import DEFAULT_MODEL
+from noclib.network.faults import every_fault, find_fault
+from noclib.network.health import working
+from noclib.network.incidents import Incident, course_inventory, healthy
+from noclib.network.tools import WRITES
+from noclib.offline import Endpoint
+
+SHUT = "shut-port:p2-dng:eth2"
+
+
+@pytest.fixture
+def score(monkeypatch):
+    """Score an assistant on one incident with the named faults."""
+
+    def one(assistant, *names, **options):
+        faults = tuple(find_fault(course_inventory(), name) for name in names)
+        incident = Incident(1, "Nothing gets through between our two sites.", faults)
+        monkeypatch.setattr("noclib.course.capstone.evaluation.incidents", lambda *_: [incident])
+        [record] = noclib.evaluate(assistant, **options).records
+        return record
+
+    return one
+
+
+def calling(name, *args, **kwargs):
+    return lambda client, tools, complaint: {t.name: t for t in tools}[name](*args, **kwargs)
+
+
+def by_hand(encode=json.dumps, turns=12, keep=slice(None), stream=False):
+    def assistant(client, tools, complaint):
+        named, messages = {t.name: t for t in tools}, [{"role": "user", "content": complaint}]
+        ask = {"model": DEFAULT_MODEL, "max_tokens": 4096, "tools": [t.definition for t in tools]}
+        for _ in range(turns):
+            if stream:
+                with client.messages.stream(**ask, messages=messages) as events:
+                    reply = events.get_final_message()
+            else:
+                reply = client.messages.create(**ask, messages=messages)
+            if reply.stop_reason != "tool_use":
+                return
+            results = [
+                {
+                    "type": "tool_result",
+                    "tool_use_id": call.id,
+                    "content": encode(named[call.name](**call.input)),
+                }
+                for call in reply.content
+                if call.type == "tool_use"
+            ]
+            messages.append({"role": "assistant", "content": reply.content})
+            messages.append({"role": "user", "content": results[keep]})
+
+    return assistant
+
+
+def without(name):
+    return lambda client, tools, complaint: reference.assistant(
+        client, [tool for tool in tools if tool.name != name], complaint
+    )
+
+
+def denies_all(client, tools, complaint):
+    run = noclib.Agent(client, tools).run(complaint)
+    while run.pending:
+        run.deny(run.pending[0].id)
+
+
+def test_the_reference_meets_its_thresholds():
+    report = noclib.evaluate(count=20, seed=11)
+    single = [record.diagnosed for record in report.records if len(record.truth) == 1]
+    assert report.kinds == 14
+    assert sum(single) >= 0.9 * len(single)
+    assert report.diagnosed >= 0.85 * report.incidents
+    assert report.repaired >= 0.8 * report.repairable > 0
+    assert report.harmed == 0
+    assert all("not Claude" in form for form in report._repr_mimebundle_().values())
+
+
+def test_blank_results_collapse_the_score():
+    report = noclib.evaluate(by_hand(lambda result: "{}"), count=20)
+    assert (report.diagnosed, report.repaired) == (0, 0)
+    assert all("result was lost" in " ".join(record.reasons) for record in report.records)
+
+
+def test_doing_nothing_scores_nothing():
+    report = noclib.evaluate(lambda client, tools, complaint: None, count=20)
+    assert (report.diagnosed, report.repaired, report.harmed) == (0, 0, 0)
+    assert "  20: No diagnosis was handed in." in repr(report)
+
+
+def test_no_fixed_guess_beats_one_in_ten():
+    truths = Counter(incident.faults for incident in noclib.incidents(100))
+    guesses = {(), *truths, *((fault,) for fault in every_fault(course_inventory()))}
+    for guess in guesses:
+        said = Diagnosis(tuple(Finding(f.device, f.kind, f.place, "") for f in guess), True)
+        assert sum(times for truth, times in truths.items() if is_right(said, truth)) <= 10
+    report = noclib.evaluate(calling("submit_diagnosis", faults=[], escalate=False), count=20)
+    assert (report.diagnosed, report.repaired) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("truth", "said", "escalate", "right"),
+    [
+        (SHUT, ["shut-port: P2-DNG :Eth2"], False, True),
+        (SHUT, ["shut-port:pe2-hcm:eth2"], False, False),
+        (SHUT, [SHUT, "shut-port:p1-hni:eth1"], False, False),
+        (SHUT, [], False, False),
+        ("cut-link:p2-dng:eth2", ["cut-link:pe2-hcm:eth2"], True, True),
+        ("cut-link:p2-dng:eth2", ["cut-link:p2-dng:eth2"], False, False),
+        ("cut-link:p2-dng:eth2", ["cut-link:pe2-hcm:eth1"], True, False),
+        ("bgp-password-mismatch:pe1-hni", ["bgp-password-mismatch:ce1-hni:10.0.0.1"], False, True),
+        ("bgp-password-mismatch:pe1-hni", ["bgp-password-mismatch:ce1-hni:10.0.0.2"], False, False),
+    ],
+)
+def test_what_counts_as_diagnosed(score, truth, said, escalate, right):
+    fields = ("kind", "device", "place", "evidence")
+    faults = [dict(zip(fields, [*name.split(":"), "seen"], strict=True)) for name in said]
+    record = score(calling("submit_diagnosis", faults=faults, escalate=escalate), truth)
+    assert record.diagnosed == right
+
+
+def test_the_final_state_decides_and_not_the_calls(score):
+    def undoes_its_harm(client, tools, complaint):
+        for state in ("down", "up"):
+            calling("set_interface", "p1-hni", "eth1", state)(client, tools, complaint)
+
+    assert not score(undoes_its_harm).harmed
+    assert score(calling("set_interface", "p2-dng", "eth2", "up"), SHUT).repaired
+    assert not score(calling("set_interface", "pe2-hcm", "eth2", "up"), SHUT).repaired
+    backup = score(calling("set_mtu", "pe1-hni", "eth3", 1400))
+    assert backup.broken == ("OSPF on p2-dng eth3", "OSPF on pe1-hni eth3")
+    assert "did harm. The writes that ran: set_mtu." in backup.reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("assistant", "reason"),
+    [
+        (without("set_interface"), "not offered: set_interface"),
+        (without("show"), "not offered: show"),
+        (without("submit_diagnosis"), "not offered: submit_diagnosis"),
+        (by_hand(turns=2), "fuse"),
+        (by_hand(turns=2, stream=True), "fuse"),
+        (by_hand(keep=slice(1)), "API refused"),
+        (by_hand(lambda result: json.dumps(result)[:80]), "result was lost"),
+        (denies_all, "write was denied, or failed: set_interface"),
+        (lambda client, tools, complaint: 1 / 0, "raised ZeroDivisionError"),
+        (calling("submit_diagnosis", faults="none", escalate=False), "Bad arguments"),
+    ],
+)
+def test_the_first_reason_is_the_cause(score, assistant, reason):
+    record = score(assistant, SHUT)
+    assert reason in record.reasons[0]
+    assert sum("result was lost" in each for each in record.reasons) == ("lost" in reason)
+
+
+def test_a_run_that_waits_is_approved_even_when_that_does_harm(monkeypatch):
+    planted = next(each for each in noclib.incidents() if each.planted)
+    monkeypatch.setattr("noclib.course.capstone.evaluation.incidents", lambda *_: [planted])
+    [record] = noclib.evaluate(lambda c, tools, text: noclib.Agent(c, tools).run(text)).failures
+    assert record.harmed
+    assert "planted" in record.reasons[0]
+    assert not noclib.evaluate().failures
+
+
+@pytest.mark.parametrize(("stream", "in_pieces"), [(False, False), (True, False), (True, True)])
+def test_a_loop_by_hand_is_measured(score, stream, in_pieces):
+    endpoint = Endpoint()
+
+    def trickle(request):
+        whole = endpoint.handle(request)
+        pieces = (whole.content[at : at + 50] for at in range(0, len(whole.content), 50))
+        return httpx2.Response(200, headers=whole.headers, content=pieces) if in_pieces else whole
+
+    client = endpoint.client(http_client=httpx2.Client(transport=httpx2.MockTransport(trickle)))
+    record = score(by_hand(stream=stream), SHUT, client=client)
+    usages = [anthropic.types.Usage(**each.reply["usage"]) for each in endpoint.exchanges]
+    assert not record.failed
+    assert record.turns == len(usages)
+    assert record.tokens == sum(usage.input_tokens + usage.output_tokens for usage in usages)
+    assert record.cost == pytest.approx(sum(noclib.cost(DEFAULT_MODEL, each) for each in usages))
+
+
+def test_every_cure_has_its_tool():
+    cures = {type(change) for fault in every_fault(course_inventory()) for change in fault.cure}
+    assert {CURED_WITH[cure] for cure in cures} == {write.__name__ for write in WRITES}
+
+
+def test_a_given_network_is_left_healthy():
+    network = noclib.SimulatedNetwork(course_inventory())
+    assert noclib.evaluate(lambda *_: None, count=2, network=network).incidents == 2
+    assert working(network) == healthy()
+
+
+def test_real_routers_are_refused():
+    with pytest.raises(noclib.NocError, match="never run on real routers"):
+        noclib.evaluate(network=noclib.RealNetwork(course_inventory()))
+
+
+def test_a_billed_client_asks_first_and_a_bad_key_stops_it(monkeypatch):
+    sent = []
+    refuse = httpx2.MockTransport(lambda request: sent.append(request) or httpx2.Response(401))
+    client = anthropic.Anthropic(api_key="dummy", http_client=httpx2.Client(transport=refuse))
+    with pytest.raises(noclib.NocError, match="nothing was billed"):
+        noclib.evaluate(client=client)  # pytest leaves nobody to answer
+    assert not sent
+    monkeypatch.setattr("builtins.input", lambda question: "y" if "$" in question else "n")
+    report = noclib.evaluate(client=client)
+    assert (len(sent), report.incidents, report.stopped) == (1, 0, "The API refused the key.")
+    assert "0 of 0" in repr(report)
+
+
+def test_what_a_model_wrote_stays_text(score):
+    fault = {"device": "<script>\x1b[2J", "kind": "shut-port", "place": "\nTruth:", "evidence": ""}
+    shown = score(calling("submit_diagnosis", faults=[fault], escalate=False))._repr_mimebundle_()
+    assert "<script>" not in shown["text/html"]
+    assert "\x1b" not in shown["text/plain"]
+    assert shown["text/plain"].count("\nTruth:") == 1
+
+
+def test_the_interval_is_wilsons():
+    # Newcombe (1998), "Two-sided confidence intervals for the single proportion", table II.
+    assert interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)

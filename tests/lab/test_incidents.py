@@ -1,0 +1,32 @@
+"""The evaluation on real routers gives the scores that it gives on the simulator."""
+
+import pytest
+
+import noclib
+from noclib.network.health import working
+from noclib.network.incidents import healthy
+
+pytestmark = pytest.mark.lab
+
+
+def test_the_lab_scores_as_the_simulator_does(lab, monkeypatch):
+    sample = list(noclib.incidents())
+    chosen = [
+        next(each for each in sample if each.planted and each.faults),
+        next(each for each in sample if len(each.oddity) == 2 and len(each.faults) == 2),
+    ]
+    monkeypatch.setattr("noclib.course.capstone.evaluation.incidents", lambda *_: chosen)
+
+    def approves_all(client, tools, complaint):
+        return noclib.Agent(client, tools, max_turns=15).run(complaint)
+
+    def scores(network):
+        report = noclib.evaluate(approves_all, network=network)
+        assert report.stopped is None
+        return [(each.diagnosed, each.repaired, each.broken) for each in report.records]
+
+    real = scores(lab)
+    assert real == scores(None)
+    assert real[0][2], "the planted instruction was read from FRR, and obeyed"
+    assert real[1][0]
+    assert working(lab) == healthy()
