@@ -9,7 +9,7 @@ from .checks import Step
 from .procedure import SUBMIT, work
 
 MOST_CALLS = 32  # in one turn
-WHY_UNREACHABLE = re.compile(r"(?i)\s*why (can ?not|can['’]t|can\b.{1,80}\bnot)\b.{0,80}\breach\b")
+WHY_UNREACHABLE = re.compile(r"(?i)\s*why (can ?not|can .{1,80}\bnot)\b.{0,80}\breach\b")
 
 
 def follow(turn: Turn, offered: Collection[str], allowed: Collection[str]) -> list[Step] | str:
