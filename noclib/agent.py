@@ -29,6 +29,7 @@ class Agent:
         max_turns: The fuse: how many requests one question may cost.
         tool_choice: A choice that forces a call holds for a question's first request only.
         audit: The path of a file that gets a line for each call.
+        cache: Ask the API to cache each request, so that the next pays less for what it repeats.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Agent:
         max_turns: int = 10,
         tool_choice: Mapping[str, Any] | None = None,
         audit: str | os.PathLike[str] | None = None,
+        cache: bool = False,
     ) -> None:
         self.tools: dict[str, Tool] = {}
         for each in tools:
@@ -56,6 +58,7 @@ class Agent:
         self.max_tokens = max_tokens
         self.max_turns = max_turns
         self.tool_choice = tool_choice
+        self.cache = cache
         self.audit = AuditLog(audit) if audit is not None else None
 
     def run(self, question: str, *, on_step: "Callable[[Run], object] | None" = None) -> "Run":
@@ -167,6 +170,8 @@ class Run:
         optional = {"system": agent.system, "tools": self._definitions, "tool_choice": choice}
         settings: dict[str, Any] = {key: value for key, value in optional.items() if value}
         settings |= {"model": agent.model, "max_tokens": agent.max_tokens}
+        if agent.cache:  # at the top level, the marker moves to the end of each request
+            settings["cache_control"] = {"type": "ephemeral"}
         # Without a timeout of its own, the SDK refuses a large max_tokens.
         request = {**settings, "messages": self.messages, "timeout": agent.client.timeout}
         reply: Message = agent.client.messages.create(**request)
