@@ -73,6 +73,8 @@ class Diagnosis:
 class DiagnosisTool(Tool):
     """`diagnosis` is the last one that was handed in, or None."""
 
+    diagnosis: Diagnosis | None = None
+
     def __init__(self) -> None:
         def submit(**arguments: Any) -> dict[str, Any]:
             given = self.validate(arguments)  # a hand-written loop may not have checked
@@ -81,7 +83,6 @@ class DiagnosisTool(Tool):
             return {"submitted": True, "faults": len(findings), "escalated": given["escalate"]}
 
         super().__init__(submit, name=NAME, description=DESCRIPTION, schema=SCHEMA)
-        self.diagnosis: Diagnosis | None = None
 
 
 def diagnosis_tool() -> DiagnosisTool:

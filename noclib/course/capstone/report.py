@@ -6,7 +6,7 @@ from math import sqrt
 from typing import Any, Literal
 
 from noclib.course.capstone.scoring import Record
-from noclib.display.markup import View, box, escape, small
+from noclib.display.markup import Tone, View, box, escape, small
 from noclib.network.faults import KINDS
 
 Backend = Literal["offline", "claude", "local"]
@@ -100,7 +100,7 @@ class Report:
         parts = [heading, totals, table, reasons, [spent]]
         text = "\n\n".join("\n".join(lines) for lines in parts if lines)
         cells = [_row("th", HEADINGS), *(_row("td", row) for row in rows)]
-        tone: Any = "red" if self.harmed else "amber" if self.failures or self.stopped else "green"
+        tone: Tone = "red" if self.harmed else "amber" if self.failures or self.stopped else "green"
         html = (
             box(tone, f"{_lines(heading)}<b>{_lines(totals)}</b>")
             + f"<table>{''.join(cells)}</table>"
