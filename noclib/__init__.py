@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from noclib.display.stepper import loop_stepper
     from noclib.display.transcript import transcript
     from noclib.display.workbench import schema_workbench
+    from noclib.editor import text_editor
     from noclib.errors import NocError, ToolError
     from noclib.models import FORCEABLE_MODEL, cost
     from noclib.network import (
@@ -55,6 +56,7 @@ _MODULES = {
     "display.stepper": "loop_stepper",
     "display.workbench": "schema_workbench",
     "display.transcript": "transcript",
+    "editor": "text_editor",
     "errors": "NocError ToolError",
     "models": "FORCEABLE_MODEL cost",
     "network": "RealNetwork SimulatedNetwork load_inventory read_tools write_tools",
@@ -104,6 +106,7 @@ __all__ = [
     "replay",
     "schema_workbench",
     "solution",
+    "text_editor",
     "tool",
     "transcript",
     "write_tools",

@@ -28,6 +28,7 @@ class Call:
         self.name: str = block["name"]
         self._input = json.dumps(block.get("input"))
         self.preview: str | None = None  # what a write would change
+        self._previewed: str | None = None  # the same, before masking
         self.decision: Decision | None = None
         self.decided_by: str | None = None
         self.result: str | None = None
@@ -113,13 +114,14 @@ class Gate:
                 raise ToolError(f"There is no tool named {call.name!r}. The tools are: {known}.")
             tool = self.tools[call.name]
             arguments = tool.validate(call.input)
-            if not tool.writes:
+            if not tool.needs_approval(arguments):
                 self._decide(call, "allowed", "code")
             elif any((call.name, call.input) == (each.name, each.input) for each in self.denied):
                 raise ToolError("The operator has already denied this call. Do not try it again.")
             elif tool.preview:
                 call.untrusted = True  # if the preview raises, its words are the result
-                call.preview = mask(str(tool.preview(**arguments)))
+                call._previewed = str(tool.preview(**arguments))
+                call.preview = mask(call._previewed)
                 call.untrusted = False
             else:
                 call.preview = repr(call)
@@ -130,6 +132,10 @@ class Gate:
     def _run(self, call: Call) -> None:
         tool = self.tools[call.name]
         try:
+            # An edit's arguments mean something else once its file has changed: line 7 has moved.
+            recheck = tool.preview if tool.builtin and call.decision == "approved" else None
+            if recheck and str(recheck(**tool.validate(call.input))) != call._previewed:
+                raise ToolError("Not run: things have changed since the preview. Look again.")
             text, outcome = to_text(tool(**tool.validate(call.input))), "ok"
         except (Exception, SystemExit) as error:
             text, outcome = _explain(call, error), "error"

@@ -22,22 +22,33 @@ class Tool:
         self,
         function: Function,
         *,
-        writes: bool = False,
+        writes: bool | Callable[[Mapping[str, Any]], bool] = False,
         name: str | None = None,
         description: str | None = None,
         schema: Mapping[str, Any] | None = None,
         preview: Callable[..., str] | None = None,
+        builtin: Mapping[str, Any] | None = None,
     ) -> None:
         wrapped = function if isinstance(function, Tool) else None
         if wrapped:  # wrapping a tool again must not free it of its approval or its bounds
-            writes, preview = writes or wrapped.writes, preview or wrapped.preview
+            preview, builtin = preview or wrapped.preview, builtin or wrapped.builtin
             name, description = name or wrapped.name, description or wrapped.description
             function = wrapped.function
         if inspect.iscoroutinefunction(function):
             raise NocError("A tool must be a plain function: use `def`, not `async def`.")
         functools.update_wrapper(self, function, updated=())
         self.function: Function = function
-        self.writes: bool = writes
+        self._write_tests: list[Callable[[Mapping[str, Any]], bool]] = []
+        if wrapped:
+            self._write_tests += wrapped._write_tests
+        if writes:
+            self._write_tests.append(writes if callable(writes) else lambda arguments: True)
+        self.writes: bool = bool(self._write_tests)  # some of its calls do, if not all
+        self.builtin: dict[str, Any] | None = None
+        if builtin is not None:
+            if not isinstance(builtin, Mapping) or not {"type", "name"} <= builtin.keys():
+                raise NocError('`builtin` takes a dict with the tool\'s "type" and "name".')
+            self.builtin, name = dict(builtin), builtin["name"]
         self.preview: Callable[..., str] | None = preview
         self.name: str = name or str(getattr(function, "__name__", ""))
         if not re.fullmatch(r"[a-zA-Z0-9_-]{1,128}", self.name):
@@ -62,8 +73,14 @@ class Tool:
     @property
     def definition(self) -> dict[str, Any]:
         """The entry for a request's `tools` list."""
+        if self.builtin:
+            return copy.deepcopy(self.builtin)
         described = {"description": self.description} if self.description else {}
         return {"name": self.name, **described, "input_schema": self.input_schema}
+
+    def needs_approval(self, arguments: Mapping[str, Any]) -> bool:
+        """Whether a call with these validated arguments is a write."""
+        return any(test(arguments) for test in self._write_tests)
 
     def validate(self, arguments: object) -> dict[str, Any]:
         """Return the model's arguments as the function takes them, or raise `ToolError`."""
@@ -94,11 +111,14 @@ def tool(function: Function | None = None, **options: Any) -> Tool | Callable[[F
     docstring's `Args:` section.
 
     Args:
-        writes: The tool changes something, so each call waits for approval.
+        writes: The tool changes something, so each call waits for approval. If only some calls
+            do, give a function that takes the dict of arguments and says whether this one does.
         preview: Takes the tool's arguments and says what would change, for the person who decides.
         name: In place of the function's name.
         description: In place of the docstring.
         schema: A JSON Schema, in place of the annotations.
+        builtin: The declaration of a tool that Claude already knows, such as the text editor. It
+            is sent as the whole definition. The annotations still check each call.
     """
     return functools.partial(Tool, **options) if function is None else Tool(function, **options)
 

@@ -9,6 +9,7 @@ from noclib.offline.conversation import Json, as_blocks
 from .choosing import evidence
 from .context import Task, read_tasks
 from .conversation import Turn, read_turns
+from .editing import edit
 from .findings import faults, matches
 from .phrases import Voice
 from .planning import MOST_CALLS, Planner, Progress, forced_call, signature
@@ -35,6 +36,8 @@ def respond(request: dict[str, Any]) -> list[str | dict[str, Any]]:
     mode = choice.get("type", "auto")
     voice = Voice(_speaks_vietnamese(turns))
 
+    if reply := edit(request, turns[-1]):
+        return reply
     tasks = read_tasks(turns, tools) or [Task(Clause(tidy(turns[-1].question)), None)]
     steps = _advance(tasks, Planner(tools, turns))
     calls = list({signature(c["name"], c["input"]): c for s in steps for c in s.pending}.values())

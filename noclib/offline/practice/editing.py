@@ -1,0 +1,90 @@
+"""The built-in text editor: view the named file, then make the edit that the question spells out.
+
+It knows `replace "A" with "B"` and `insert "A" after "B"`. It cannot tell what is wrong with a file.
+"""
+
+import re
+from typing import Any
+
+from noclib.offline.conversation import Json
+
+from .conversation import Call, Turn
+from .words import is_vietnamese
+
+EDITOR = "str_replace_based_edit_tool"
+QUOTED = r"""["`“]([^"`“”]{0,500})["`”]"""
+EDIT = re.compile(
+    rf"(?i)\b(?:(?:replace|thay) {QUOTED} (?:with|by|bằng) {QUOTED}"
+    rf"|(?:insert|add|chèn) {QUOTED} (?:after|sau) {QUOTED})"
+)
+FILE = re.compile(
+    r"(?<![\w./\\:-])[\w./\\:-]{1,200}\.(?:conf|cfg|txt|md|ya?ml|json|ini|log|py)(?!\.?\w)"
+)
+NUMBERED = re.compile(r"(?m)^ *(\d{1,9})(?:: ?|\t)(.*)$")
+# In English, and in model-translated Vietnamese.
+PHRASES = {
+    "failed": ("I stopped at {path}: {text}", "Tôi dừng ở {path}: {text}"),
+    "done": ("I edited {path}. The editor said: {text}", "Tôi đã sửa {path}. Kết quả: {text}"),
+    "not_once": (
+        'I left {path} as it is: "{text}" must be in it once, and I count {count}.',
+        'Tôi để nguyên {path}: "{text}" phải xuất hiện một lần, và tôi đếm được {count}.',
+    ),
+    "viewed": (
+        "{path} reads:\n{text}\nI am the practice model, and can make only an edit that you spell "
+        'out: replace "A" with "B", or insert "A" after "B". For more, set NOC_BACKEND=claude.',
+        "Nội dung của {path}:\n{text}\nTôi là mô hình luyện tập, chỉ sửa được khi bạn nêu rõ: "
+        'thay "A" bằng "B", hoặc chèn "A" sau "B". Để làm hơn thế, đặt NOC_BACKEND=claude.',
+    ),
+}
+
+
+def edit(request: Json, turn: Turn) -> list[str | Json]:
+    """The next call or the answer, or nothing if this is no question for the editor."""
+    tools = request.get("tools") or []
+    offered = any(tool.get("name") == EDITOR and "input_schema" not in tool for tool in tools)
+    bare = EDIT.sub("", turn.question)
+    if not offered or not (named := FILE.search(bare)):
+        return []
+    calls = [call for call in turn.calls if call.name == EDITOR]
+    step = _next_step(named[0], EDIT.findall(turn.question), calls, is_vietnamese(bare))
+    choice = request.get("tool_choice") or {}
+    mode = choice.get("type", "auto")
+    if isinstance(step, dict):
+        allowed = mode != "none" and choice.get("name") in (None, EDITOR)
+        return [{"name": EDITOR, "input": step}] if allowed else []
+    wants_json = (request.get("output_config") or {}).get("format")
+    return [step] if mode in ("auto", "none") and not wants_json else []
+
+
+def _next_step(
+    path: str, edits: list[tuple[str, ...]], calls: list[Call], vietnamese: bool
+) -> Json | str:
+    """Each edit follows a view of its own, as the edit before it may have moved the lines."""
+
+    def say(phrase: str, text: str, **values: Any) -> str:
+        return PHRASES[phrase][vietnamese].format(path=path, text=text, **values)
+
+    made = [call for call in calls if call.input.get("command") != "view" and not call.error]
+    said = list(dict.fromkeys(say("done", call.text) for call in made))
+    if calls and calls[-1].error:
+        return "\n".join([*said, say("failed", calls[-1].error)])
+    if made and len(made) >= len(edits):
+        return "\n".join(said)
+    if not calls or calls[-1].input.get("command") != "view":
+        return {"command": "view", "path": path}
+    if not edits:
+        return say("viewed", calls[-1].text)
+
+    old, new, added, anchor = edits[len(made)]
+    sought = old or anchor
+    lines = [(int(number), line) for number, line in NUMBERED.findall(calls[-1].text)]
+    count = "\n".join(line for _, line in lines).count(sought) if sought else 0
+    holding = [(number, line) for number, line in lines if sought in line]
+    if count == 1 and old:
+        return {"command": "str_replace", "path": path, "old_str": old, "new_str": new}
+    if count == 1 and holding:
+        number, line = holding[0]
+        indent = "" if added.startswith(" ") else line[: len(line) - len(line.lstrip())]
+        fields = {"insert_line": number, "insert_text": f"{indent}{added}\n"}
+        return {"command": "insert", "path": path, **fields}
+    return "\n".join([*said, say("not_once", sought, count=count)])
