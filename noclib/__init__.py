@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from noclib.display.ask_box import ask_box
     from noclib.display.break_it import break_it
     from noclib.display.network_map import network_map
+    from noclib.display.plot import plot
     from noclib.display.recording import record
     from noclib.display.stepper import loop_stepper
     from noclib.display.transcript import transcript
@@ -52,6 +53,7 @@ _MODULES = {
     "display.ask_box": "ask_box",
     "display.break_it": "break_it",
     "display.network_map": "network_map",
+    "display.plot": "plot",
     "display.recording": "record",
     "display.stepper": "loop_stepper",
     "display.workbench": "schema_workbench",
@@ -98,6 +100,7 @@ __all__ = [
     "network_map",
     "offline_client",
     "open_network",
+    "plot",
     "progress",
     "quiz",
     "read_tools",
