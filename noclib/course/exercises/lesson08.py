@@ -1,0 +1,294 @@
+"""Cost and caching."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from anthropic.types import Message
+from anthropic.types import Usage as ReplyUsage
+
+from noclib.course.exercise import brief, exercise, expect
+from noclib.course.investigation import QUESTION, SCRIPT
+from noclib.course.trial import Bench, Json, attempt, opening
+from noclib.models import DEFAULT_MODEL, Usage, cost
+from noclib.network import SimulatedNetwork, load_inventory, read_tools
+from noclib.offline.endpoint import Endpoint, Exchange
+from noclib.offline.tokens import input_tokens
+from noclib.paths import course_folder
+from noclib.tools import Tool
+
+FAULTS = [("p2-dng", "eth2"), ("pe1-hni", "eth1")]
+SAVING = 0.6
+HAIR = 1e-7  # dollars: less than one token of fresh input costs
+
+
+@exercise(
+    "08",
+    main_path=True,
+    praise="You know what each tool adds to every request, and it cost nothing to find out.",
+    hints=[
+        "Count once with all the definitions. Then, for each one, count again without it.",
+        "`[other for other in definitions if other is not each]` is the list without `each`. "
+        "Subtract its count from the count of the whole list.",
+    ],
+    solution="""
+        def tokens_per_tool(client, definitions):
+            whole = count(client, tools=definitions)
+            saved = {}
+            for each in definitions:
+                others = [other for other in definitions if other is not each]
+                saved[each["name"]] = whole - count(client, tools=others)
+            return saved
+    """,
+)
+def tokens_per_tool(answer: Any) -> None:
+    bench = [tool.definition for tool in Bench().tools.values()]
+    for definitions in (bench, bench[1:]):
+        got = attempt(answer, Endpoint().client(), list(definitions))
+        names = [each["name"] for each in definitions]
+        expect(
+            isinstance(got, dict)
+            and set(got) == set(names)
+            and all(isinstance(tokens, int) for tokens in got.values()),
+            "not_a_dict",
+            "Return a dict from each tool's name to a whole number. You returned `{got}`.",
+            got=brief(got),
+        )
+        whole = input_tokens({"tools": definitions, "messages": opening()})
+        for name in names:
+            others = [each for each in definitions if each["name"] != name]
+            saved = whole - input_tokens({"tools": others, "messages": opening()})
+            expect(
+                got[name] != -saved,
+                "backwards",
+                "Your numbers are below zero. Subtract the smaller count from the larger.",
+            )
+            expect(
+                got[name] == saved,
+                "wrong_count",
+                "Leaving out `{name}` saves {saved} tokens, and you gave {got}. The question and "
+                "the hidden instructions stay when one tool goes. Compare the whole list with the "
+                "list that lacks this tool.",
+                name=name,
+                saved=saved,
+                got=got[name],
+            )
+
+
+@exercise(
+    "08",
+    main_path=True,
+    praise="The same ten turns and the same answer, for at least 60% less.",
+    hints=[
+        "Copy the body of `investigate`. Most of its bill is for tokens that it has sent before.",
+        'Add `cache_control={"type": "ephemeral"}` to `client.messages.create`. To save more, '
+        "send `as_table(output)` in place of the indented JSON.",
+    ],
+    solution="""
+        def investigate_cheaply(client, tools, question):
+            definitions = [tool.definition for tool in tools.values()]
+            messages, replies = [{"role": "user", "content": question}], []
+            for _ in range(10):
+                request = {"model": MODEL, "tools": definitions, "messages": messages}
+                reply = client.messages.create(**request, max_tokens=1024, cache_control=MARKER)
+                replies.append(reply)
+                if reply.stop_reason != "tool_use":
+                    break
+                messages.append({"role": "assistant", "content": reply.content})
+                messages.append({"role": "user", "content": run_calls(reply, tools, as_table)})
+            return replies
+    """,
+)
+def investigate_cheaply(answer: Any) -> None:
+    for device, port in FAULTS:
+        tools = _tools(device, port)
+        sent = _play(answer, tools)
+        _expect_finished(sent)
+        said = _reply(sent[-1])["content"][-1]["text"]
+        expect(
+            f"{port} of {device}" in said,
+            "answer_lost",
+            'The check shut `{port}` of `{device}`, and the answer was "{said}" The last request '
+            "no longer holds the evidence. Write results more briefly, but do not cut them off or "
+            "drop old turns.",
+            port=port,
+            device=device,
+            said=said,
+        )
+        before, after = _wasteful_cost(tools), _spent(sent)
+        share = f"{after / before:.1%}"
+        cheap = after <= before * (1 - SAVING)
+        expect(
+            cheap or any(_reply(each)["usage"]["cache_read_input_tokens"] for each in sent),
+            "no_cache_reads",
+            "Your loop costs {share} of what `investigate` does, and the goal is 40% or less. "
+            "Nothing was read from the cache. Is there a marker, and does the start of each "
+            "request stay the same?",
+            share=share,
+        )
+        expect(
+            cheap,
+            "history_not_cached",
+            "Your loop costs {share} of what `investigate` does, and the goal is 40% or less. "
+            "The cache is in use, but too little is read from it. Put the marker at the top "
+            "level, so that it covers the history too, and only append to that history.",
+            share=share,
+        )
+
+
+@exercise(
+    "08",
+    main_path=True,
+    praise="No request leaves unless the budget can pay for its worst case.",
+    hints=[
+        "Start from your cheap loop. Before each request, work out `worst`. Leave the loop if "
+        "`bill(replies) + worst` is more than `dollars`.",
+        "`tokens = client.messages.count_tokens(**request).input_tokens`, with no `max_tokens` in "
+        "`request`. Then `worst = noclib.cost(MODEL, Usage(cache_creation_input_tokens=tokens, "
+        "output_tokens=1024))`.",
+    ],
+    solution="""
+        def investigate_within(client, tools, question, dollars):
+            definitions = [tool.definition for tool in tools.values()]
+            messages, replies = [{"role": "user", "content": question}], []
+            for _ in range(10):
+                request = {"model": MODEL, "tools": definitions, "messages": messages}
+                tokens = client.messages.count_tokens(**request).input_tokens
+                worst = Usage(cache_creation_input_tokens=tokens, output_tokens=1024)
+                if bill(replies) + noclib.cost(MODEL, worst) > dollars:
+                    break
+                reply = client.messages.create(**request, max_tokens=1024, cache_control=MARKER)
+                replies.append(reply)
+                if reply.stop_reason != "tool_use":
+                    break
+                messages.append({"role": "assistant", "content": reply.content})
+                messages.append({"role": "user", "content": run_calls(reply, tools, as_table)})
+            return replies
+    """,
+)
+def investigate_within(answer: Any) -> None:
+    tools = _tools(*FAULTS[0])
+    whole = _play(answer, tools, 10.0)
+    _expect_finished(whole)
+
+    # The budgets sit on either side of what the learner's own requests could cost.
+    dollars = _at_full_length(whole[0]) - HAIR
+    expect(
+        _fits(_play(answer, tools, dollars), dollars),
+        "no_worst_case",
+        "With a budget of {dollars:.4f} dollars, you sent a first request that could cost more. "
+        "Decide before you send. Allow for the input as a cache write, and for all of "
+        "`max_tokens` as output.",
+        dollars=dollars,
+    )
+    spent, seventh = _spent(whole[:6]), whole[6].request
+    dollars = spent + _at_full_length(whole[6]) - HAIR
+    expect(
+        _fits(_play(answer, tools, dollars), dollars),
+        "forgot_spent",
+        "With a budget of {dollars:.4f} dollars, a later request could have gone over. Add what "
+        "all the earlier replies cost to the worst case of the next.",
+        dollars=dollars,
+    )
+    worst = Usage(0, seventh["max_tokens"], cache_creation_input_tokens=input_tokens(seventh))
+    dollars = spent + cost(DEFAULT_MODEL, worst) + HAIR
+    sent = _play(answer, tools, dollars)
+    expect(
+        len(sent) >= 7,
+        "too_timid",
+        "A budget of {dollars:.4f} dollars allows 7 requests, and you sent {sent}. Count the "
+        "earlier replies at what they really cost, and only the next one at its worst.",
+        dollars=dollars,
+        sent=len(sent),
+    )
+
+
+def _tools(device: str, port: str) -> dict[str, Tool]:
+    network = SimulatedNetwork(load_inventory(course_folder() / "inventory.yaml"))
+    network.set_interface(device, port, "down")
+    return {tool.name: tool for tool in read_tools(network)}
+
+
+def _play(answer: Any, tools: dict[str, Tool], *more: float) -> list[Exchange]:
+    """Run the learner's loop on the script, and give what the endpoint saw."""
+    endpoint = Endpoint(*SCRIPT)
+    got = attempt(answer, endpoint.client(), dict(tools), QUESTION, *more)
+    sent = [each for each in endpoint.exchanges if each.reply]
+    expect(
+        isinstance(got, list)
+        and len(got) == len(sent)
+        and all(isinstance(reply, Message) for reply in got),
+        "not_replies",
+        "Return the list of every reply so far, even if it is empty. You returned `{got}`.",
+        got=brief(got),
+    )
+    for each in sent:
+        expect(
+            each.request["model"] == DEFAULT_MODEL,
+            "other_model",
+            "Keep `MODEL`. A script cannot tell you whether a cheaper model finds the fault.",
+        )
+        offered = [tool["name"] for tool in each.request.get("tools", [])]
+        for block in _reply(each)["content"]:
+            expect(
+                block["type"] != "tool_use" or block["name"] in offered,
+                "tool_missing",
+                "The investigation needs `{name}`, and your request did not offer it.",
+                name=block.get("name"),
+            )
+    return sent
+
+
+def _expect_finished(sent: Sequence[Exchange]) -> None:
+    expect(
+        len(sent) == len(SCRIPT) and _reply(sent[-1])["stop_reason"] == "end_turn",
+        "unfinished",
+        "Your loop ended after {sent} of 10 requests, with no whole answer. Keep the ten turns, "
+        "and leave `max_tokens` as it was.",
+        sent=len(sent),
+    )
+
+
+def _reply(exchange: Exchange) -> Json:
+    assert exchange.reply is not None
+    return exchange.reply
+
+
+def _price(exchange: Exchange, **changes: int) -> float:
+    return cost(DEFAULT_MODEL, ReplyUsage.model_validate(_reply(exchange)["usage"] | changes))
+
+
+def _spent(sent: Sequence[Exchange]) -> float:
+    return sum(map(_price, sent))
+
+
+def _at_full_length(exchange: Exchange) -> float:
+    return _price(exchange, output_tokens=exchange.request["max_tokens"])
+
+
+def _fits(sent: Sequence[Exchange], dollars: float) -> bool:
+    return all(_spent(sent[:at]) + _at_full_length(each) <= dollars for at, each in enumerate(sent))
+
+
+def _wasteful_cost(tools: dict[str, Tool]) -> float:
+    """What the lesson's `investigate` pays: every tool, indented JSON, and no cache."""
+    client, messages, dollars = Endpoint(*SCRIPT).client(), list[Any](), 0.0
+    definitions: list[Any] = [tool.definition for tool in tools.values()]
+    content: Any = QUESTION
+    while content:
+        messages.append({"role": "user", "content": content})
+        reply = client.messages.create(
+            model=DEFAULT_MODEL, max_tokens=1024, tools=definitions, messages=messages
+        )
+        dollars += cost(DEFAULT_MODEL, reply.usage)
+        messages.append({"role": "assistant", "content": reply.content})
+        content = [
+            {
+                "type": "tool_result",
+                "tool_use_id": block.id,
+                "content": json.dumps(tools[block.name](**block.input), indent=2),
+            }
+            for block in reply.content
+            if block.type == "tool_use"
+        ]
+    return dollars
