@@ -10,6 +10,7 @@ from noclib.cli.doctor import doctor
 from noclib.cli.eval import evaluation
 from noclib.cli.inventory import inventory
 from noclib.cli.lab import lab
+from noclib.cli.mcp import mcp
 from noclib.cli.progress import progress
 from noclib.cli.serve import serve
 from noclib.cli.start import start
@@ -30,7 +31,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[start, ask, inventory, lab, evaluation, progress, audit, doctor, serve, verify],
+    commands=[start, ask, inventory, lab, evaluation, progress, audit, doctor, serve, mcp, verify],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="noclib")

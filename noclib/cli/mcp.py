@@ -1,0 +1,90 @@
+"""`noc mcp`: the read tools, for any MCP host."""
+
+import io
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from noclib.cli.terminal import note
+from noclib.errors import NocError
+from noclib.paths import default_inventory
+
+NO_EXTRA = (
+    "noc mcp needs the mcp package. In the course's folder, run: "
+    "uv sync --inexact --extra frameworks"
+)
+NO_CONSENT = (
+    "An MCP host sends what it reads to its own model: device names, addresses, ping results, "
+    "interfaces, routes and neighbours. If your organisation allows that, add --share-output."
+)
+
+
+@click.command()
+@click.option(
+    "--inventory",
+    "inventory_file",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="The devices. By default ./inventory.yaml, or the course's own if there is none.",
+)
+@click.option(
+    "--network",
+    "kind",
+    type=click.Choice(["simulated", "lab", "real"], case_sensitive=False),
+    help="lab is the routers of noc lab up. real is your own, and needs --share-output. "
+    "By default NOC_NETWORK, or simulated.",
+)
+@click.option(
+    "--share-output",
+    is_flag=True,
+    help="Agree that what is read from real routers goes to the host's model.",
+)
+@click.option("--allow-config", is_flag=True, help="Let show read real routers' configurations.")
+@click.option(
+    "--audit",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Log every call to this file. Check it with: noc audit FILE",
+)
+def mcp(
+    inventory_file: Path | None,
+    kind: str | None,
+    share_output: bool,
+    allow_config: bool,
+    audit: Path | None,
+) -> None:
+    """Serve the read tools to an MCP host, on stdio.
+
+    The host starts this command and brings its own model. Nothing can be changed through it.
+    stdin and stdout carry only the protocol, and remarks go to stderr.
+    """
+    if find_spec("mcp") is None:
+        raise NocError(NO_EXTRA)
+
+    from noclib.audit import AuditLog
+    from noclib.cli.mcp_server import build_server, serve_stdio
+    from noclib.network import read_tools
+    from noclib.network.opening import describe_network, open_network
+    from noclib.settings import load_settings
+
+    kind = kind or load_settings().network
+    # NOC_BACKEND says nothing of where a host sends results, so even offline needs a yes.
+    if kind == "real" and not share_output:
+        raise NocError(NO_CONSENT)
+    wire, sys.stdin = sys.stdin, io.StringIO()  # with no terminal there, nobody is asked anything
+    try:
+        network = open_network(
+            kind, inventory_file, share_output=share_output, allow_config=allow_config
+        )
+    finally:
+        sys.stdin = wire
+    if close := getattr(network, "close", None):  # it holds SSH sessions
+        click.get_current_context().call_on_close(close)
+    note(describe_network(network))
+    if kind != "lab":
+        note(f"The devices are from {inventory_file or default_inventory()}")
+    note("Waiting for an MCP host on stdin.")
+    log = AuditLog(audit) if audit else None
+    serve_stdio(build_server(read_tools(network), log, describe_network(network)))
