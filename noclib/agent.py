@@ -12,7 +12,7 @@ from noclib.audit import AuditError, AuditLog
 from noclib.calls import Call, Gate
 from noclib.errors import NocError
 from noclib.models import Usage
-from noclib.replies import Turn, content_of, read_stop
+from noclib.replies import Turn, content_of, read_stop, stream_reply
 from noclib.settings import load_settings
 from noclib.tools import Function, Tool
 
@@ -61,9 +61,21 @@ class Agent:
         self.cache = cache
         self.audit = AuditLog(audit) if audit is not None else None
 
-    def run(self, question: str, *, on_step: "Callable[[Run], object] | None" = None) -> "Run":
-        """Ask a question. `on_step` is called with the run whenever its history has grown."""
-        return Run(self, on_step=on_step).ask(question)
+    def run(
+        self,
+        question: str,
+        *,
+        on_step: "Callable[[Run], object] | None" = None,
+        on_text: Callable[[str], object] | None = None,
+    ) -> "Run":
+        """Ask a question.
+
+        Args:
+            on_step: Called with the run whenever its history has grown.
+            on_text: Streams the replies, and is called with each piece of their text. That
+                includes remarks before calls, and replies that then fail: only `answer` is final.
+        """
+        return Run(self, on_step=on_step, on_text=on_text).ask(question)
 
 
 @dataclass(eq=False, repr=False)
@@ -72,6 +84,7 @@ class Run:
 
     agent: Agent
     on_step: Callable[["Run"], object] | None = None
+    on_text: Callable[[str], object] | None = None
 
     def __post_init__(self) -> None:
         self.status: Status = "failed"  # until the loop has ended in another way
@@ -79,7 +92,7 @@ class Run:
         self.error: Exception | None = None
         self.messages: list[dict[str, Any]] = []
         self.calls: list[Call] = []
-        self.turns: list[Turn] = []  # every reply, those kept out of the history too
+        self.turns: list[Turn] = []  # every whole reply, those kept out of the history too
         self._definitions = [tool.definition for tool in self.agent.tools.values()]
         self._gate = Gate(dict(self.agent.tools), self.agent.audit)
         self._open: list[Call] = []  # the calls whose results the model has yet to get
@@ -174,7 +187,10 @@ class Run:
             settings["cache_control"] = {"type": "ephemeral"}
         # Without a timeout of its own, the SDK refuses a large max_tokens.
         request = {**settings, "messages": self.messages, "timeout": agent.client.timeout}
-        reply: Message = agent.client.messages.create(**request)
+        if self.on_text is None:
+            reply: Message = agent.client.messages.create(**request)
+        else:
+            reply = stream_reply(agent.client, request, self.on_text)  # whole, or it raises
         self.turns.append(Turn(settings, len(self.messages), reply))
         return reply
 

@@ -1,10 +1,14 @@
 """Read a reply: what goes into the history, and what the loop does next."""
 
-from collections.abc import Sequence
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import anthropic
+import httpx2
+from anthropic.lib.streaming import MessageStream
 from anthropic.types import Message
 
 from noclib.calls import Call
@@ -23,6 +27,8 @@ STOP_REASONS: dict[str | None, Stop] = {
     "schema_enforcement_failed": "resend",
 }
 MAX_RESENDS = 2
+# What the SDK raises when an event, or the JSON of a call, is not what it expects.
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RuntimeError)
 
 
 class BadReply(NocError, anthropic.AnthropicError):
@@ -67,3 +73,47 @@ def content_of(reply: Message) -> list[dict[str, Any]]:
         for block in reply.content or []
         if block.type != "text" or (block.text or "").strip()
     ]
+
+
+def stream_reply(
+    client: anthropic.Anthropic, request: dict[str, Any], on_text: Callable[[str], object]
+) -> Message:
+    """Pass on a reply's text as it comes. Return the reply only once it is whole."""
+    with client.messages.stream(**request) as stream:
+        if "json" in stream.response.headers.get("content-type", ""):
+            reply = _sent_at_once(stream.response)
+            for block in content_of(reply):
+                if block["type"] == "text":
+                    on_text(block["text"])
+            return reply
+        for piece in _text_of(stream):
+            on_text(piece)  # out here, an error in the callback is not blamed on the stream
+        return stream.get_final_message()
+
+
+def _text_of(stream: MessageStream) -> Iterator[str]:
+    """The pieces of text, and then `BadReply` unless the stream was whole."""
+    inputs: defaultdict[int, str] = defaultdict(str)
+    try:
+        for event in stream:
+            if event.type == "text":
+                yield event.text
+            elif event.type == "content_block_delta" and event.delta.type == "input_json_delta":
+                inputs[event.index] += event.delta.partial_json
+            elif event.type == "message_stop":
+                if STOP_REASONS.get(event.message.stop_reason) == "go_on":
+                    for text in inputs.values():
+                        json.loads(text or "{}")  # the SDK makes do with half of the JSON
+                stream.until_done()
+                return
+    except MALFORMED as error:
+        raise BadReply("The streamed reply was malformed, so nothing in it was run.") from error
+    raise BadReply("The stream ended before the reply was whole, so nothing in it was run.")
+
+
+def _sent_at_once(response: httpx2.Response) -> Message:
+    """The reply of a server that cannot stream, and answers as if it had not been asked to."""
+    try:
+        return Message.construct(**json.loads(response.read()))
+    except (httpx2.RequestError, *MALFORMED) as error:
+        raise BadReply("The server sent neither a stream nor a whole reply.") from error

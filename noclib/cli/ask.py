@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from noclib.cli.terminal import as_typed, note
+from noclib.cli.terminal import as_typed, is_watched, note
 from noclib.paths import default_inventory
 
 SYSTEM = (
@@ -45,6 +45,7 @@ SYSTEM = (
     help="Log every call and decision to this file. Check it with: noc audit FILE",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each question.")
+@click.option("--no-stream", is_flag=True, help="Wait for the whole answer, even in a terminal.")
 def ask(
     words: tuple[str, ...],
     inventory_file: Path | None,
@@ -54,11 +55,13 @@ def ask(
     write: bool,
     audit: Path | None,
     as_json: bool,
+    no_stream: bool,
 ) -> None:
     """Ask the assistant about the network.
 
     With no QUESTION it holds a conversation, one question a line. The answer goes to stdout
     and the tool calls to stderr. The exit status is 0 only when every question was answered.
+    In a terminal, the model's text appears as it comes.
 
     \b
     Example:
@@ -80,7 +83,9 @@ def ask(
         click.get_current_context().call_on_close(close)
     tools = read_tools(network) + (write_tools(network) if write else [])
     agent = Agent(client, tools, system=SYSTEM, audit=audit)
-    conversation = Conversation(agent, as_json=as_json)
+    # A pipe cannot take back text that turns out not to be the answer.
+    stream = is_watched() and not (as_json or no_stream)
+    conversation = Conversation(agent, as_json=as_json, stream=stream)
     note(describe_backend())
     note(describe_network(network))
     if kind != "lab":

@@ -9,11 +9,24 @@ import httpx2
 
 from noclib.agent import Agent, Run
 from noclib.calls import Call
-from noclib.cli.terminal import harmless, is_interactive, note, one_line, read_line, say, say_json
+from noclib.cli.terminal import (
+    LiveText,
+    harmless,
+    is_interactive,
+    note,
+    one_line,
+    read_line,
+    say,
+    say_json,
+)
 from noclib.errors import NocError
 from noclib.models import Usage
+from noclib.settings import load_settings
 
 SHOWN_RESULT_LENGTH = 200
+# Text is shown before anyone knows what it is, so these come after it.
+REMARK = "(a remark, not the answer)"
+UNFINISHED = "(unfinished, not the answer)"
 
 WHY_NO_ANSWER = {
     "needs_approval": "A write needs a person at a terminal to approve it. Nothing was changed.",
@@ -39,24 +52,33 @@ def typed_questions() -> Iterator[str]:
 class Conversation:
     """Questions that share one history."""
 
-    def __init__(self, agent: Agent, *, as_json: bool = False) -> None:
-        self.run = Run(agent, on_step=self._show_step)
+    def __init__(self, agent: Agent, *, as_json: bool = False, stream: bool = False) -> None:
+        self.run = Run(agent, on_step=self._show_step, on_text=self._show_text if stream else None)
         self.as_json = as_json
+        self.stream = stream
+        self._text = LiveText("  model   ")
+        self._text_turn = 0  # the turn that the text on the screen belongs to
 
     def ask(self, question: str) -> bool:
         """Put a question and print the outcome. Return whether it was answered."""
         run = self.run
         earlier_calls, earlier_turns = len(run.calls), len(run.turns)
-        run.ask(question)
-        while run.pending and is_interactive():
-            self._decide(run.pending[0])
+        try:
+            run.ask(question)
+            while run.pending and is_interactive():
+                self._decide(run.pending[0])
+        finally:  # on Ctrl-C too
+            shown = self._text.started and bool(run.answer)
+            self._text.end("" if shown else UNFINISHED)
 
         if run.status != "answered":
             note(f"No answer. {_why_no_answer(run)}")
+        if self.stream and run.status == "failed" and load_settings().backend == "local":
+            note("If your server cannot stream, add --no-stream.")
         if self.as_json:
             usage = Usage.total(turn.reply.usage for turn in run.turns[earlier_turns:])
             say_json(_report(run, run.calls[earlier_calls:], usage))
-        elif run.answer is not None:
+        elif run.answer is not None and not shown:
             say(run.answer)
         return run.status == "answered"
 
@@ -69,11 +91,18 @@ class Conversation:
         else:
             self.run.deny(call.id, "they answered no")
 
+    def _show_text(self, piece: str) -> None:
+        if self._text_turn != len(self.run.turns):  # the last reply was paused, or dropped
+            self._text.end(UNFINISHED)
+            self._text_turn = len(self.run.turns)
+        self._text.write(piece)
+
     def _show_step(self, run: Run) -> None:
         content = run.messages[-1]["content"]
         calls = {call.id: call for call in run.calls}
         for block in content if isinstance(content, list) else []:
             if block["type"] == "tool_use":
+                self._text.end(REMARK)
                 note(f"  call    {one_line(repr(calls[block['id']]))}")
             elif block["type"] == "tool_result":
                 call = calls[block["tool_use_id"]]

@@ -43,6 +43,39 @@ def note(text: str) -> None:
     click.echo(harmless(text), err=True)
 
 
+class LiveText:
+    """Text that is printed piece by piece, behind a label.
+
+    Every line is indented past the label, so that none can pass for one of ours.
+    """
+
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.started = False
+        self._held = ""
+
+    def write(self, piece: str) -> None:
+        # White space waits for what follows: a \r may be half of a line ending.
+        text = self._held + piece
+        ready = text.rstrip(" \r\n")
+        self._held = text[len(ready) :]
+        if ready:
+            shown = harmless(ready).replace("\n", "\n" + " " * len(self.label))
+            click.echo(shown if self.started else self.label + shown.lstrip(), nl=False)
+            self.started = True
+
+    def end(self, verdict: str = "") -> None:
+        """Finish the line, and say under it what the text turned out to be."""
+        if self.started:
+            click.echo(f"\n  {verdict}" if verdict else "")
+        self.started, self._held = False, ""
+
+
+def is_watched() -> bool:
+    """Whether all output goes to a terminal, and none to a file or a pipe."""
+    return sys.stdout.isatty() and sys.stderr.isatty()
+
+
 def is_interactive() -> bool:
     """Whether a person can both see a question and answer it."""
     return sys.stdin.isatty() and sys.stderr.isatty()
