@@ -1,0 +1,299 @@
+"""The text editor."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from noclib.course.exercise import brief, exercise, expect, fail
+from noclib.course.trial import attempt
+from noclib.errors import ToolError
+
+CONFIG = "hostname p1\ninterface eth1\n cost 10\ninterface eth2\n cost 10\n"
+
+
+@contextlib.contextmanager
+def _scratch(text: str | None = None) -> Iterator[Path]:
+    """The path of a file in a new folder. The file exists if it is given a text."""
+    with tempfile.TemporaryDirectory() as top:
+        file = Path(top).resolve() / "configs" / "p1.conf"
+        file.parent.mkdir()
+        if text is not None:
+            file.write_bytes(text.encode())
+        yield file
+
+
+def _refusal(answer: Any, *arguments: Any) -> ToolError | None:
+    try:
+        attempt(answer, *arguments)
+    except ToolError as error:
+        return error
+    return None
+
+
+def _expect_edit(answer: Any, before: str | None, arguments: tuple[Any, ...], after: str) -> None:
+    with _scratch(before) as file:
+        said = attempt(answer, file, *arguments)
+        got = file.read_bytes().decode(errors="replace") if file.exists() else None
+    expect(got != before, "not_saved", "Nothing was saved. Finish with `write(file, text)`.")
+    expect(
+        got == after or str(got).replace("\r", "") != after.replace("\r", ""),
+        "endings",
+        "The words are right, but the line endings are not. The file should hold `{after}`, and "
+        "it holds `{got}`.",
+        after=brief(after),
+        got=brief(got),
+    )
+    expect(
+        got == after,
+        "wrong_text",
+        "With `{arguments}` the file should hold `{after}`, but it holds `{got}`.",
+        arguments=arguments,
+        after=brief(after),
+        got=brief(got),
+    )
+    expect(
+        isinstance(said, str) and said,
+        "no_result",
+        'The model needs to hear that the edit worked. Return some text, such as `"Saved."`.',
+    )
+
+
+def _refuses_edit(answer: Any, *arguments: Any) -> bool:
+    with _scratch(CONFIG) as file:
+        refused = _refusal(answer, file, *arguments) is not None
+        expect(
+            not refused or (file.exists() and file.read_bytes() == CONFIG.encode()),
+            "changed_anyway",
+            "You raised an error, but the file had already changed. Check first, and write last.",
+        )
+    return refused
+
+
+@exercise(
+    "10",
+    main_path=True,
+    praise="You judge a path by where it leads, however it is spelled.",
+    hints=[
+        "`(folder / path).resolve()` is the place that the path really leads to.",
+        "Raise unless that place `.is_relative_to(folder.resolve())`. Otherwise return it.",
+    ],
+    solution="""
+        def confine(folder, path):
+            file = (folder / path).resolve()
+            if not file.is_relative_to(folder.resolve()):
+                raise noclib.ToolError(f"{path} is outside the folder. Give a relative path.")
+            return file
+    """,
+)
+def confine(answer: Any) -> None:
+    with _scratch(CONFIG) as file:
+        folder, outside = file.parent, file.parent.with_name("private")
+        outside.mkdir()
+        for path in ("p1.conf", ".", "new/p2.conf", "p1..old.conf"):
+            expect(
+                not _refusal(answer, folder, path),
+                "too_strict",
+                "You refused `{path}`, which is inside the folder.",
+                path=path,
+            )
+            got = attempt(answer, folder, path)
+            expect(
+                isinstance(got, Path) and got.resolve() == folder / path,
+                "wrong_path",
+                "For `{path}`, return its `Path` in the folder. You returned `{got}`.",
+                path=path,
+                got=brief(got),
+            )
+        expect(
+            _refusal(answer, folder, "../private/keys.txt"),
+            "climbed_out",
+            "`../private/keys.txt` got through. Call `.resolve()` before you compare, so that "
+            "each `..` is worked out.",
+        )
+        expect(
+            _refusal(answer, folder, str(outside / "keys.txt")),
+            "absolute",
+            "An absolute path got through. `folder / path` drops `folder` when `path` is absolute.",
+        )
+        expect(
+            _refusal(answer, folder, "../configs-old/p1.conf"),
+            "same_prefix",
+            "`../configs-old/p1.conf` got through: as text, `configs-old` starts with `configs`. "
+            "Compare paths with `.is_relative_to`.",
+        )
+        try:
+            (folder / "shortcut").symlink_to(outside, target_is_directory=True)
+        except OSError:  # Windows lets only some accounts make links
+            return
+        if not _refusal(answer, folder, "shortcut/keys.txt"):
+            fail("link", "A link in the folder led out of it. `.resolve()` follows links.")
+
+
+@exercise(
+    "10",
+    main_path=True,
+    praise="Each line has its number in the file, so the model can say where an insert goes.",
+    hints=[
+        "Number all the lines first, with `enumerate(read(file).splitlines(), 1)`. Then slice.",
+        "`first, last = view_range or [1, -1]`. The slice is `[first - 1 : last]`, but for -1 it "
+        "must run to the end.",
+    ],
+    solution="""
+        def view(file, view_range=None):
+            lines = [f"{n}: {line}" for n, line in enumerate(read(file).splitlines(), 1)]
+            first, last = view_range or [1, -1]
+            if last == -1:
+                last = len(lines)
+            return "\\n".join(lines[first - 1 : last])
+    """,
+)
+def view(answer: Any) -> None:
+    whole = ["1: hostname p1", "2: interface eth1", "3:  cost 10", "4: end"]
+    with _scratch("hostname p1\r\ninterface eth1\r\n cost 10\r\nend\r\n") as file:
+
+        def shown(view_range: list[int] | None) -> list[str]:
+            got = attempt(answer, file, view_range)
+            expect(
+                isinstance(got, str), "not_text", "Return one string, not `{got}`.", got=brief(got)
+            )
+            return str(got).removesuffix("\n").split("\n")
+
+        expect(
+            (got := shown(None)) == whole,
+            "wrong_lines",
+            "The whole file should give the lines `{whole}`. Yours are `{got}`.",
+            whole=whole,
+            got=brief(got),
+        )
+        expect(
+            (got := shown([2, 3])) == whole[1:3],
+            "wrong_range",
+            "`[2, 3]` means lines 2 and 3, with those numbers. You gave `{got}`.",
+            got=brief(got),
+        )
+        expect(
+            (got := shown([3, -1])) == whole[2:],
+            "to_the_end",
+            "`[3, -1]` means from line 3 to the end, the last line included. You gave `{got}`.",
+            got=brief(got),
+        )
+
+
+@exercise(
+    "10",
+    main_path=True,
+    praise="One match or no edit, and the file keeps its line endings.",
+    hints=[
+        "Read the text. Pass both strings through `with_endings_of(text, ...)` before you count.",
+        "Raise if `text.count(old) != 1`. Only then `write(file, text.replace(old, new))`.",
+    ],
+    solution="""
+        def str_replace(file, old_str, new_str):
+            text = read(file)
+            old = with_endings_of(text, old_str)
+            new = with_endings_of(text, new_str)
+            count = text.count(old)
+            if count != 1:
+                raise noclib.ToolError(f"old_str must match once, and it has {count} matches.")
+            write(file, text.replace(old, new))
+            return "Saved."
+    """,
+)
+def str_replace(answer: Any) -> None:
+    _expect_edit(answer, CONFIG, ("p1", "Hà Nội"), CONFIG.replace("p1", "Hà Nội"))
+    expect(
+        _refuses_edit(answer, "cost 10", "cost 20"),
+        "ambiguous",
+        "`cost 10` is in the file twice, so nobody knows which is meant. Raise `noclib.ToolError`.",
+    )
+    expect(
+        _refuses_edit(answer, "eth9", "eth3"),
+        "no_match",
+        "`eth9` is not in the file, yet the model would hear no error. Raise `noclib.ToolError`.",
+    )
+    windows = "eth1\r\n cost 10\r\nend"
+    with _scratch(windows) as file:
+        expect(
+            not _refusal(answer, file, "eth1\n cost", "eth2\n cost"),
+            "missed_crlf",
+            "The file's lines end in `\\r\\n`, and the model's `old_str` has `\\n`, so you found "
+            "no match. Pass it through `with_endings_of`.",
+        )
+    _expect_edit(answer, windows, ("10", "20\n shutdown"), "eth1\r\n cost 20\r\n shutdown\r\nend")
+
+
+@exercise(
+    "10",
+    main_path=True,
+    praise="It makes new files, and cannot wipe out an old one.",
+    hints=[
+        "`file.exists()` tells you whether to refuse.",
+        "Raise `noclib.ToolError` first. After that, `write(file, file_text)` and return a text.",
+    ],
+    solution="""
+        def create(file, file_text):
+            if file.exists():
+                raise noclib.ToolError("That file exists. Use str_replace or insert.")
+            write(file, file_text)
+            return "Saved."
+    """,
+)
+def create(answer: Any) -> None:
+    for text in ("hostname p2\n", "! Đà Nẵng\r\nend"):
+        _expect_edit(answer, None, (text,), text)
+    expect(
+        _refuses_edit(answer, "end\n"),
+        "overwrote",
+        "The file was already there, and you did not refuse. Raise `noclib.ToolError`.",
+    )
+
+
+@exercise(
+    "10",
+    main_path=True,
+    praise="The new text gets lines of its own, in the right place, with the file's endings.",
+    hints=[
+        "`lines = text.splitlines(keepends=True)` keeps each ending. Check the number against "
+        "`len(lines)`, and end the new text with a newline.",
+        "Join `lines[:insert_line]`, the new text and `lines[insert_line:]`. If the part before is "
+        "not empty and has no newline at its end, the new text needs one in front.",
+    ],
+    solution="""
+        def insert(file, insert_line, insert_text):
+            text = read(file)
+            lines = text.splitlines(keepends=True)
+            if not 0 <= insert_line <= len(lines):
+                raise noclib.ToolError(f"insert_line must be from 0 to {len(lines)}.")
+            before, after = "".join(lines[:insert_line]), "".join(lines[insert_line:])
+            new = insert_text.removesuffix("\\n") + "\\n"
+            if before and not before.endswith("\\n"):
+                new = "\\n" + new
+            write(file, before + with_endings_of(text, new) + after)
+            return "Saved."
+    """,
+)
+def insert(answer: Any) -> None:
+    _expect_edit(answer, "a\nb\n", (1, "new\n"), "a\nnew\nb\n")
+    _expect_edit(answer, "a\nb\n", (0, "new"), "new\na\nb\n")
+    _expect_edit(answer, "a\r\nb\r\n", (2, "x\ny\n"), "a\r\nb\r\nx\r\ny\r\n")
+    _expect_edit(answer, "a\nb", (1, "new\n"), "a\nnew\nb")
+    for line in (6, -1):
+        expect(
+            _refuses_edit(answer, line, "end\n"),
+            "out_of_range",
+            "The file has 5 lines, and you accepted `insert_line` = {line}. Raise "
+            "`noclib.ToolError`.",
+            line=line,
+        )
+    with _scratch("a\nb") as file:
+        attempt(answer, file, 2, "new\n")
+        got = file.read_bytes().decode(errors="replace")
+    expect(
+        got in ("a\nb\nnew", "a\nb\nnew\n"),
+        "glued",
+        "The file `'a\\nb'` has no newline at its end. After an insert at line 2 it holds `{got}`. "
+        "The new text needs a line of its own.",
+        got=brief(got),
+    )
