@@ -5,7 +5,7 @@ from noclib.display.quiz import Option, Question
 QUIZZES = {
     "07": [
         Question(
-            "Your class says `le=100`, and you use `messages.parse`. What stops a value of 400?",
+            "Your class says `le=100`, and you use `messages.parse`. What stops a value of 250?",
             [
                 Option(
                     "The API, while the model writes",
