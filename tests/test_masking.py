@@ -187,3 +187,8 @@ def test_only_the_passwords_change_in_real_frr_output():
     assert any("lab-ce1-key" in text for text in texts)
     for text in texts:
         assert mask(text) == text.replace("lab-ce1-key", MASK).replace("lab-ce2-key", MASK)
+
+
+@pytest.mark.parametrize("line", ["3:  password 7 hunter2", "  12: key 7 hunter2"])
+def test_a_numbered_line_is_masked_too(line):
+    assert mask(line) == line.replace("hunter2", "<masked>")
