@@ -1,6 +1,7 @@
 """What every test and every lesson under nbval shares."""
 
 import importlib
+import importlib.util
 import os
 import re
 import shutil
@@ -12,6 +13,8 @@ from urllib.parse import urlsplit
 
 import httpx2
 import pytest
+
+LESSON_EXTRAS = {"11": ("frameworks", ["langchain", "langchain_anthropic", "langgraph", "mcp"])}
 
 
 def pytest_configure():
@@ -47,6 +50,23 @@ def require_module():
             missing(f"{name} is not installed. Run this with: uv run {option} pytest ...")
 
     return require
+
+
+@pytest.fixture(scope="session")
+def require_lesson():
+    """`require_lesson("11")` skips, or in CI fails, if that lesson's extra is missing."""
+    return require_extra_of
+
+
+def pytest_runtest_setup(item):
+    if item.path.suffix == ".ipynb":  # in any language; nbval's cells use no fixtures
+        require_extra_of(item.path.name[:2])
+
+
+def require_extra_of(lesson):
+    extra, modules = LESSON_EXTRAS.get(lesson, ("", []))
+    if not all(map(importlib.util.find_spec, modules)):
+        missing(f"Lesson {lesson} needs an extra. Run: uv sync --inexact --extra {extra}")
 
 
 def missing(reason):

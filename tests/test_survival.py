@@ -24,12 +24,13 @@ CLICKS = {"00": 'assistant.run("Ping every pe router")'}
 
 
 @pytest.fixture
-def survive(noc_serve, claude_at, monkeypatch, tmp_path):
+def survive(noc_serve, claude_at, require_lesson, monkeypatch, tmp_path):
     """Runs a lesson, and gives the replies that came over the socket, streams aside."""
     monkeypatch.chdir(tmp_path)
     send = httpx2.HTTPTransport.handle_request
 
     def run(lesson, seed):
+        require_lesson(lesson)
         url, replies = noc_serve("--seed", seed), []
 
         def watch(transport, request):

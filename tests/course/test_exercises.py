@@ -21,6 +21,12 @@ WRONG = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _the_lessons_extra(request, require_lesson):
+    case = request.node.callspec.params if hasattr(request.node, "callspec") else {}
+    require_lesson(EXERCISES[case["name"]].lesson if "name" in case else case.get("lesson"))
+
+
 @functools.cache
 def walk(lesson):
     """Run the solved lesson. For each exercise, keep its cell and the names defined before it."""
