@@ -1,0 +1,201 @@
+"""Frameworks. The extra's packages are imported only inside the check that needs them."""
+
+import asyncio
+import json
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import anthropic
+
+from noclib.course.exercise import brief, exercise, expect
+from noclib.course.trial import THINKING, Json, attempt, call, opening, request_for
+from noclib.offline import offline_client
+from noclib.tools import Tool
+
+
+def _get_vlan(number: int) -> str:
+    """Look up a VLAN by its number."""
+    return f"office-{number}"
+
+
+@exercise(
+    "11",
+    main_path=True,
+    praise="A run that was cut short can no longer pass for an answer.",
+    hints=[
+        "`runner.until_done()` returns the last reply. Look at its `stop_reason`.",
+        'Return `None` unless that is `"end_turn"`. Otherwise join the `.text` of the blocks '
+        'whose `.type` is `"text"`.',
+    ],
+    solution="""
+        def final_answer(runner):
+            last = runner.until_done()
+            if last.stop_reason != "end_turn":
+                return None
+            return "".join(block.text for block in last.content if block.type == "text")
+    """,
+)
+def final_answer(answer: Any) -> None:
+    def answer_to(*turns: Any) -> Any:
+        runner = offline_client(*turns).beta.messages.tool_runner(
+            **request_for(opening()),
+            tools=[anthropic.beta_tool(_get_vlan, name="get_vlan")],
+            max_iterations=2,
+            thread=False,
+        )
+        return attempt(answer, runner)
+
+    vlan = ["Let me look.", call("get_vlan", number=30)]
+    for turns, text in [
+        ([vlan, [THINKING, "It is office-30."]], "It is office-30."),
+        (["Hi"], "Hi"),
+    ]:
+        got = answer_to(*turns)
+        expect(
+            got == text,
+            "wrong_text",
+            "The model's last reply was `{text}`, and you returned `{got}`. Run the runner to "
+            "its end, and return the last reply's text.",
+            text=text,
+            got=brief(got),
+        )
+    got = answer_to(vlan, vlan)
+    expect(
+        got is None,
+        "cap_unseen",
+        "The runner stopped at `max_iterations` while the model still wanted a tool, and you "
+        "returned `{got}`. Look at `stop_reason`, and return `None`.",
+        got=brief(got),
+    )
+    for reason in ("max_tokens", "refusal"):
+        got = answer_to({"content": "It is safe to", "stop_reason": reason})
+        expect(
+            got is None,
+            "half_an_answer",
+            "The reply stopped with `{reason}`, and you returned `{got}`. Only `end_turn` is a "
+            "whole answer here.",
+            reason=reason,
+            got=brief(got),
+        )
+
+
+@exercise(
+    "11",
+    main_path=True,
+    praise="Each call gets a decision of its own, and the default is no.",
+    hints=[
+        "Go through `actions` in order, and call `confirm(action)` once for each.",
+        'Collect `{"type": "approve"}` where the answer is `"yes"`, and `{"type": "reject"}` '
+        "for any other answer. Return the list.",
+    ],
+    solution="""
+        def decide(actions, confirm):
+            return [
+                {"type": "approve" if confirm(action) == "yes" else "reject"} for action in actions
+            ]
+    """,
+)
+def decide(answer: Any) -> None:
+    for typed in (["yes"], ["no"], ["no", "yes", "yes"], ["", "yes", "maybe"]):
+        actions = [
+            {"name": "set_interface", "args": {"interface": f"eth{n}"}} for n in range(len(typed))
+        ]
+        asked: list[Json] = []
+
+        def confirm(
+            action: Json,
+            actions: list[Any] = actions,
+            typed: list[str] = typed,
+            asked: list[Json] = asked,
+        ) -> str:
+            expect(
+                action in actions,
+                "not_shown",
+                "Give `confirm` the whole action, so that the person sees its arguments.",
+            )
+            asked.append(action)
+            return typed[actions.index(action)]
+
+        got = attempt(answer, list(actions), confirm)
+        expect(
+            isinstance(got, list)
+            and len(got) == len(actions)
+            and all(isinstance(each, dict) for each in got),
+            "one_each",
+            "Return a list with one dict for each action. For {count}, you returned `{got}`.",
+            count=len(actions),
+            got=brief(got),
+        )
+        expect(asked == actions, "not_asked", "Call `confirm` once for each action, in order.")
+        for word, decision in zip(typed, got, strict=True):
+            wanted = "approve" if word == "yes" else "reject"
+            expect(
+                decision.get("type") == wanted,
+                "wrong_decision",
+                "The person typed `{word}`, so the decision's `type` should be `{wanted}`. "
+                "You gave `{got}`.",
+                word=json.dumps(word),
+                wanted=wanted,
+                got=brief(decision),
+            )
+
+
+@exercise(
+    "11",
+    main_path=True,
+    praise="Whatever host connects, it cannot call a tool that the server does not have.",
+    hints=[
+        'Make `server = MCPServer("noc")`, loop over the tools, and return the server.',
+        "Where `not tool.writes`, call "
+        "`server.add_tool(tool.function, name=tool.name, description=tool.description)`.",
+    ],
+    solution="""
+        def read_only_server(tools):
+            server = MCPServer("noc")
+            for tool in tools:
+                if not tool.writes:
+                    server.add_tool(tool.function, name=tool.name, description=tool.description)
+            return server
+    """,
+)
+def read_only_server(answer: Any) -> None:
+    from mcp.server import MCPServer
+
+    def rename(number: int) -> str:
+        return f"renamed {number}"
+
+    tools = [
+        Tool(rename, name="rename_vlan", description="Rename a VLAN.", writes=True),
+        Tool(_get_vlan, name="get_vlan", description="Find a VLAN's name."),
+        Tool(lambda: "42%", name="link_load", description="Read the load on the link."),
+    ]
+    server = attempt(answer, tools)
+    expect(
+        isinstance(server, MCPServer),
+        "no_server",
+        "Return the `MCPServer`. You returned `{got}`.",
+        got=brief(server),
+    )
+    with ThreadPoolExecutor(1) as pool:  # a notebook's own event loop is busy with this cell
+        listed = pool.submit(lambda: asyncio.run(server.list_tools())).result()
+    offered = {each.name: each.description for each in listed}
+    expect(
+        not offered.keys() & {"rename", "rename_vlan"},
+        "write_served",
+        "Your server offers `rename_vlan`, which writes. A host may call it without asking "
+        "anyone. Leave out each tool whose `.writes` is true.",
+    )
+    for tool in tools[1:]:
+        expect(
+            tool.name in offered,
+            "read_missing",
+            "Your server has no tool named `{name}`. Add every read tool, with `name=tool.name`.",
+            name=tool.name,
+        )
+        expect(
+            offered[tool.name] == tool.description,
+            "no_description",
+            "`{name}` lost its description, which is how a model chooses it. Pass "
+            "`description=tool.description`.",
+            name=tool.name,
+        )
