@@ -1,0 +1,254 @@
+"""Take it to work."""
+
+import contextlib
+import io
+import math
+from typing import Any
+
+from anthropic.types import Message
+
+from noclib.course.exercise import brief, exercise, expect, fail
+from noclib.course.trial import Json, attempt, opening, reply_with, request_for
+from noclib.errors import NocError, ToolError
+from noclib.models import cost
+from noclib.tools import Tool
+
+ENDLESS = 200  # turns after which a loop with no fuse is taken to run for ever
+
+
+@exercise(
+    "14",
+    main_path=True,
+    praise="The model can tell when to use it, and a bad address gets advice.",
+    hints=[
+        "`ipaddress.ip_interface(address).network` has the subnet. Use `str()` on it, as JSON "
+        "cannot hold the object, and read its `.num_addresses`.",
+        'Start with `if "/" not in address:`, and raise `noclib.ToolError` with an example. '
+        "Put a docstring on the first line of the function.",
+    ],
+    solution='''
+        @noclib.tool
+        def subnet_of(address: str):
+            """Find the subnet of an IP address with a prefix length, such as 10.0.0.13/30.
+
+            Use it when asked which subnet an address is in. Returns the subnet and its size.
+            """
+            if "/" not in address:
+                raise noclib.ToolError("Add the prefix length, as in 10.0.0.13/30.")
+            subnet = ipaddress.ip_interface(address).network
+            return {"subnet": str(subnet), "size": subnet.num_addresses}
+    ''',
+)
+def subnet_of(answer: Any) -> None:
+    expect(isinstance(answer, Tool), "not_a_tool", "Keep `@noclib.tool` above the function.")
+    for address, subnet, size in [
+        ("10.0.0.13/30", "10.0.0.12/30", 4),
+        ("203.0.113.129/25", "203.0.113.128/25", 128),
+        ("192.0.2.11/32", "192.0.2.11/32", 1),
+    ]:
+        got, wanted = attempt(answer, address=address), {"subnet": subnet, "size": size}
+        expect(
+            got == wanted,
+            "wrong_subnet",
+            "For `{address}`, expected `{wanted}`. You returned `{got}`.",
+            address=address,
+            wanted=wanted,
+            got=brief(got),
+        )
+    try:
+        got = attempt(answer, address="10.0.0.13")
+    except ToolError as error:
+        expect(
+            "/" in str(error),
+            "unhelpful",
+            "Put an example such as `10.0.0.13/30` in your error, so that the model can mend its "
+            "call.",
+        )
+    else:
+        fail(
+            "guessed",
+            "`10.0.0.13` has no prefix length, so its subnet is unknown. You returned `{got}`, "
+            "and a model would believe it. Raise `noclib.ToolError`.",
+            got=brief(got),
+        )
+    expect(
+        len(answer.description.split()) >= 10,
+        "no_description",
+        "The model sees only the definition. Write a docstring of ten words or more: what the "
+        "tool does, when to use it, and what it returns.",
+    )
+
+
+@exercise(
+    "14",
+    main_path=True,
+    praise="A person can read what happened, and a program can tell from the exit code.",
+    hints=[
+        "Call `ask(question)` once, inside `try:`. Catch both kinds of error with "
+        "`except (anthropic.APIError, noclib.NocError) as error:`.",
+        "There are three ways out, and each has a `print` and a `return`. Test the answer with "
+        "`if answer is None:`.",
+    ],
+    solution="""
+        def report_answer(ask, question):
+            try:
+                answer = ask(question)
+            except (anthropic.APIError, noclib.NocError) as error:
+                print("No answer:", error)
+                return 1
+            if answer is None:
+                print("No answer: the model did not finish.")
+                return 1
+            print(answer)
+            return 0
+    """,
+)
+def report_answer(answer: Any) -> None:
+    def run(outcome: object) -> tuple[object, str]:
+        asked = []
+
+        def ask(question: str) -> object:
+            asked.append(question)
+            if isinstance(outcome, Exception):
+                raise outcome
+            return reply_with(outcome) if isinstance(outcome, int) else outcome
+
+        printed = io.StringIO()
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+            code = attempt(answer, ask, "Is Hue up?")
+        expect(
+            asked == ["Is Hue up?"],
+            "not_once",
+            "Call `ask(question)` exactly once, and keep its answer. Every call is billed.",
+        )
+        return code, printed.getvalue()
+
+    code, printed = run("Hue is up.")
+    expect("Hue is up." in printed, "not_printed", "Print the answer. Nothing else shows it.")
+    expect(
+        type(code) is int and code == 0,
+        "not_zero",
+        "After an answer, return `0`. You returned `{got}`.",
+        got=brief(code),
+    )
+    for outcome, why in [(None, ""), (401, "401"), (NocError("The budget is spent."), "budget")]:
+        code, printed = run(outcome)
+        expect(
+            code == 1,
+            "false_success",
+            "There was no answer, and you returned `{got}`. Return `1`, so that the caller knows.",
+            got=brief(code),
+        )
+        expect(
+            printed.strip() not in ("", "None") and why in printed,
+            "no_reason",
+            "When there is no answer, print why. If there was an error, print that too.",
+        )
+
+
+@exercise(
+    "14",
+    main_path=True,
+    praise="Your test passes a sound loop, and catches three broken ones.",
+    hints=[
+        "Call `run_loop(client, messages, {}, max_turns=3)`, and keep what it returns.",
+        "Write two lines with `assert`: one that the answer `is None`, and one on `len(requests)`.",
+    ],
+    solution="""
+        def test_fuse(run_loop):
+            requests = []
+
+            def stubborn(request):
+                requests.append(request)
+                return {"name": "ping", "input": {}} if len(requests) < 20 else "I give up."
+
+            client = noclib.offline_client(stubborn)
+            messages = [{"role": "user", "content": "Is it up?"}]
+            answer = run_loop(client, messages, {}, max_turns=3)
+            assert answer is None
+            assert len(requests) == 3
+    """,
+)
+def test_fuse(answer: Any) -> None:
+    def passes(extra_turns: int = 0, at_the_end: str | None = None) -> bool:
+        def run_loop(client: Any, messages: list[Json], tools: Any, max_turns: int = 10) -> Any:
+            for _ in range(max_turns + extra_turns):
+                reply = client.messages.create(**request_for(messages))
+                messages.append({"role": "assistant", "content": reply.content})
+                if reply.stop_reason != "tool_use":
+                    return "".join(block.text for block in reply.content if block.type == "text")
+                calls = [block for block in reply.content if block.type == "tool_use"]
+                results = [{"type": "tool_result", "tool_use_id": each.id} for each in calls]
+                messages.append({"role": "user", "content": results})
+            return at_the_end
+
+        try:
+            attempt(answer, run_loop)
+        except AssertionError:
+            return False
+        return True
+
+    expect(
+        passes(),
+        "false_alarm",
+        "Your test fails a sound loop, which sends `max_turns` requests and returns `None`.",
+    )
+    expect(
+        not passes(extra_turns=ENDLESS),
+        "missed_no_fuse",
+        "Your test passes a loop that has no fuse. A test fails only when an `assert` does.",
+    )
+    expect(
+        not passes(extra_turns=1),
+        "missed_extra_turn",
+        "Your test passes a loop that sends one request too many. Assert the exact count.",
+    )
+    expect(
+        not passes(at_the_end="All is well."),
+        "missed_false_answer",
+        'Your test passes a loop that says "All is well." when its fuse blows. Assert on what '
+        "it returns.",
+    )
+
+
+@exercise(
+    "14",
+    main_path=True,
+    praise="Every turn is counted, and not only the one that holds the answer.",
+    hints=[
+        "One question costs the sum of `noclib.cost(reply.model, reply.usage)` over its replies.",
+        "Multiply that sum by `questions_a_day`, and by 30. Do not round it.",
+    ],
+    solution="""
+        def monthly_cost(replies, questions_a_day):
+            question = sum(noclib.cost(reply.model, reply.usage) for reply in replies)
+            return question * questions_a_day * 30
+    """,
+)
+def monthly_cost(answer: Any) -> None:
+    for turns, a_day in [(1, 40), (3, 7)]:
+        replies: list[Message] = [
+            reply_with("Up. " * 50 * n, opening()) for n in range(1, turns + 1)
+        ]
+        wanted = sum(cost(reply.model, reply.usage) for reply in replies) * a_day * 30
+        got = attempt(answer, replies, a_day)
+        expect(
+            isinstance(got, int | float),
+            "not_a_number",
+            "Return a number of dollars. You returned `{got}`.",
+            got=brief(got),
+        )
+        right = math.isclose(got, wanted)
+        expect(
+            right or turns > 1,
+            "wrong_month",
+            "With {a_day} questions a day for 30 days, expected {wanted:.6g}, and got {got:.6g}.",
+            a_day=a_day,
+            wanted=wanted,
+            got=got,
+        )
+        expect(
+            right,
+            "missed_turns",
+            "That is right for one reply, but not for three. Each is billed: add them all up.",
+        )
