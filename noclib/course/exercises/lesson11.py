@@ -46,10 +46,11 @@ def final_answer(answer: Any) -> None:
         return attempt(answer, runner)
 
     vlan = ["Let me look.", call("get_vlan", number=30)]
-    for turns, text in [
+    stories: list[tuple[list[Any], str]] = [
         ([vlan, [THINKING, "It is office-30."]], "It is office-30."),
         (["Hi"], "Hi"),
-    ]:
+    ]
+    for turns, text in stories:
         got = answer_to(*turns)
         expect(
             got == text,
