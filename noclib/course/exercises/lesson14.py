@@ -21,21 +21,21 @@ ENDLESS = 200  # turns after which a loop with no fuse is taken to run for ever
     main_path=True,
     praise="The model can tell when to use it, and a bad address gets advice.",
     hints=[
-        "`ipaddress.ip_interface(address).network` has the subnet. Use `str()` on it, as JSON "
+        "`ipaddress.ip_interface(cidr).network` has the subnet. Use `str()` on it, as JSON "
         "cannot hold the object, and read its `.num_addresses`.",
-        'Start with `if "/" not in address:`, and raise `noclib.ToolError` with an example. '
+        'Start with `if "/" not in cidr:`, and raise `noclib.ToolError` with an example. '
         "Put a docstring on the first line of the function.",
     ],
     solution='''
         @noclib.tool
-        def subnet_of(address: str):
+        def subnet_of(cidr: str):
             """Find the subnet of an IP address with a prefix length, such as 10.0.0.13/30.
 
             Use it when asked which subnet an address is in. Returns the subnet and its size.
             """
-            if "/" not in address:
+            if "/" not in cidr:
                 raise noclib.ToolError("Add the prefix length, as in 10.0.0.13/30.")
-            subnet = ipaddress.ip_interface(address).network
+            subnet = ipaddress.ip_interface(cidr).network
             return {"subnet": str(subnet), "size": subnet.num_addresses}
     ''',
 )
@@ -46,7 +46,7 @@ def subnet_of(answer: Any) -> None:
         ("203.0.113.129/25", "203.0.113.128/25", 128),
         ("192.0.2.11/32", "192.0.2.11/32", 1),
     ]:
-        got, wanted = attempt(answer, address=address), {"subnet": subnet, "size": size}
+        got, wanted = attempt(answer, cidr=address), {"subnet": subnet, "size": size}
         expect(
             got == wanted,
             "wrong_subnet",
@@ -56,7 +56,7 @@ def subnet_of(answer: Any) -> None:
             got=brief(got),
         )
     try:
-        got = attempt(answer, address="10.0.0.13")
+        got = attempt(answer, cidr="10.0.0.13")
     except ToolError as error:
         expect(
             "/" in str(error),

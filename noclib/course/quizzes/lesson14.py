@@ -33,7 +33,7 @@ QUIZZES = {
             ],
         ),
         Question(
-            "`NOC_BUDGET_USD` is 1, and your script runs 100 times a day. What caps the day's bill?",
+            "`NOC_BUDGET_USD` is 1, and your script runs 100 times a day. What caps the bill?",
             [
                 Option(
                     "A spend limit in the Console",
