@@ -66,7 +66,11 @@ WRITES: Tools = {
 
 def definition(name: str, function: Any, choices: dict[str, list[str]]) -> ToolParam:
     properties = {key: {"type": "string", "enum": values} for key, values in choices.items()}
-    schema = {"type": "object", "properties": properties, "required": list(choices)}
+    schema: dict[str, object] = {
+        "type": "object",
+        "properties": properties,
+        "required": list(choices),
+    }
     return {"name": name, "description": function.__doc__, "input_schema": schema}
 
 
