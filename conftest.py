@@ -58,6 +58,11 @@ def require_lesson():
     return require_extra_of
 
 
+@pytest.fixture
+def vietnamese(monkeypatch):
+    monkeypatch.setattr("noclib.translation._chosen", "vi")
+
+
 def pytest_runtest_setup(item):
     if item.path.suffix == ".ipynb":  # in any language; nbval's cells use no fixtures
         require_extra_of(item.path.name[:2])

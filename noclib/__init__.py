@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from noclib.settings import load_settings
     from noclib.shop import Shop
     from noclib.tools import Tool, tool
+    from noclib.translation import set_language
 
 _MODULES = {
     "agent": "Agent Run",
@@ -68,6 +69,7 @@ _MODULES = {
     "settings": "load_settings",
     "shop": "Shop",
     "tools": "Tool tool",
+    "translation": "set_language",
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names.split()}
 
@@ -108,6 +110,7 @@ __all__ = [
     "record",
     "replay",
     "schema_workbench",
+    "set_language",
     "solution",
     "text_editor",
     "tool",

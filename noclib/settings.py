@@ -13,6 +13,8 @@ from dotenv.parser import parse_stream
 from noclib.errors import NocError
 from noclib.models import DEFAULT_MODEL
 
+LANGUAGES = ("en", "vi")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -153,7 +155,7 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "NOC_MODEL": ("model", _model),
     "NOC_BASE_URL": ("base_url", _url),
     "NOC_BUDGET_USD": ("budget_usd", _dollars),
-    "NOC_LANG": ("lang", _one_of("en", "vi")),
+    "NOC_LANG": ("lang", _one_of(*LANGUAGES)),
     "ANTHROPIC_API_KEY": ("api_key", str),
     "NOC_NETWORK": ("network", _one_of("simulated", "lab", "real")),
     "NOC_SSH_USER": ("ssh_user", str),

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from noclib.translation import _
+
 Check = Callable[[Any], None]
 
 
@@ -58,7 +60,7 @@ def fail(
     **values: Any,
 ) -> NoReturn:
     """Name the learner's mistake. `values` fill the message's `{fields}`."""
-    raise Mistake(code, message.format(**values), drawing, mark)
+    raise Mistake(code, _(message).format(**values), drawing, mark)
 
 
 def expect(holds: object, code: str, message: str, /, **values: Any) -> None:

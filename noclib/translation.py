@@ -1,0 +1,61 @@
+"""The course's own words in the learner's language, from gettext catalogues.
+
+Only what a person reads is translated. What is sent to a model stays as it is.
+"""
+
+import unicodedata
+from functools import cache
+
+from noclib.errors import NocError
+from noclib.paths import PACKAGE
+from noclib.settings import LANGUAGES, load_settings
+
+LOCALES = PACKAGE / "locale"
+ENGLISH_FLAG = "english"  # on an entry that is shown in English, with a label, for now
+
+_chosen: str | None = None
+
+
+def set_language(code: str) -> None:
+    """Show checks, hints, quizzes and widgets in this language: "en" or "vi"."""
+    global _chosen
+    if code not in LANGUAGES:
+        raise NocError(f"There is no language {code!r}. Choose from: {', '.join(LANGUAGES)}.")
+    _chosen = code
+
+
+def language() -> str:
+    """What `set_language` chose, or else `NOC_LANG` as it was at first use."""
+    global _chosen
+    if _chosen is None:
+        try:
+            _chosen = load_settings().lang
+        except NocError:  # `connect()` reports a bad setting; a label need not
+            return "en"
+    return _chosen
+
+
+def _(message: str) -> str:
+    """Translate a message. Fill its `{fields}` afterwards."""
+    return message if language() == "en" else _translations(language()).get(message, message)
+
+
+def N_(message: str) -> str:
+    """Mark a message in a table for translators. Pass it through `_` where it is shown."""
+    return message
+
+
+@cache
+def _translations(code: str) -> dict[str, str]:
+    from babel.messages.pofile import read_po
+
+    found = {}
+    for path in sorted((LOCALES / code).glob("*.po")):
+        with path.open("rb") as file:
+            for entry in read_po(file):
+                if entry.string and not entry.fuzzy:
+                    # Vietnamese keyboards differ in how they store a letter with its marks.
+                    found[str(entry.id)] = unicodedata.normalize("NFC", str(entry.string))
+                elif ENGLISH_FLAG in entry.flags:
+                    found[str(entry.id)] = f"[EN] {entry.id}"
+    return found
