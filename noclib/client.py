@@ -13,6 +13,7 @@ from noclib.errors import NocError
 from noclib.models import MODELS
 from noclib.offline import IsolatedClient, offline_client
 from noclib.settings import Settings, load_settings
+from noclib.translation import N_, _
 
 # A small model on a CPU can take many minutes over one reply.
 LOCAL_TIMEOUT = httpx2.Timeout(30 * 60, connect=5)
@@ -22,10 +23,15 @@ HTTP_LOGGERS = ("httpx2", "httpcore2.http11", "httpcore2.http2", "httpcore2.prox
 
 DESCRIPTIONS = {
     "offline": (
-        "Backend: offline. A rule-based practice model answers, not Claude, and nothing is billed."
+        N_(
+            "Backend: offline. A rule-based practice model answers, not Claude, "
+            "and nothing is billed."
+        )
     ),
-    "claude": "Backend: claude. {model} answers, and every call is billed to your API key.",
-    "local": "Backend: local. The server at NOC_BASE_URL answers, and your API key is not sent.",
+    "claude": N_("Backend: claude. {model} answers, and every call is billed to your API key."),
+    "local": N_(
+        "Backend: local. The server at NOC_BASE_URL answers, and your API key is not sent."
+    ),
 }
 
 
@@ -42,7 +48,7 @@ def connect() -> anthropic.Anthropic:
 def describe_backend() -> str:
     """Say what will answer, and whether it costs money."""
     settings = load_settings()
-    return DESCRIPTIONS[settings.backend].format(model=settings.model)
+    return _(DESCRIPTIONS[settings.backend]).format(model=settings.model)
 
 
 def _claude_client(settings: Settings) -> anthropic.Anthropic:

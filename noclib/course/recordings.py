@@ -14,6 +14,7 @@ from noclib.network.protocol import Result
 from noclib.offline import IsolatedClient, ScriptError
 from noclib.paths import course_folder
 from noclib.tools import Tool, tool
+from noclib.translation import _
 
 RECORDINGS = Path(__file__).with_suffix(".json")
 
@@ -26,7 +27,11 @@ def replay(name: str) -> Run:
     """
     recordings = json.loads(RECORDINGS.read_text(encoding="utf-8"))
     if not isinstance(name, str) or name not in recordings:
-        raise NocError(f"No recording is named {name!r}. Use one of: {', '.join(recordings)}.")
+        raise NocError(
+            _("No recording is named {name}. Use one of: {names}.").format(
+                name=repr(name), names=", ".join(recordings)
+            )
+        )
     recording = recordings[name]
     agent = Agent(_player(recording), small_tools(), **recording["agent"])
     return agent.run(recording["question"])
@@ -57,7 +62,7 @@ def _player(recording: dict[str, Any]) -> IsolatedClient:
     def play(request: httpx2.Request) -> httpx2.Response:
         reply = next(replies, None)
         if reply is None:
-            raise ScriptError("The recording ends here. To go on, ask a model with a new Agent.")
+            raise ScriptError(_("The recording ends here. To go on, ask a model with a new Agent."))
         # Only the message's id is changed: it tells a transcript who spoke.
         return httpx2.Response(200, json=reply | {"id": RECORDED + recording["agent"]["model"]})
 

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from noclib.translation import N_, _
+
 MIN_WORDS = 3  # to say what a tool does, beside its when and its returns
 
 # Each cue is in English, then in Vietnamese.
@@ -18,17 +20,17 @@ RETURNS = re.compile(
 EXAMPLE = re.compile(r"\b(e\.g|examples?|such as|for instance|like|ví dụ|vd|chẳng hạn)\b")
 
 CUES = (
-    (WHEN, "Say when to use it, as in `Use it when ...`."),
-    (RETURNS, "Say what comes back, as in `Returns ...`."),
+    (WHEN, N_("Say when to use it, as in `Use it when ...`.")),
+    (RETURNS, N_("Say what comes back, as in `Returns ...`.")),
 )
 
 
 def advise(description: str, schema: object) -> list[str]:
     """One sentence for each thing that seems to be missing."""
     text = _folded(description)
-    advice = [sentence for cue, sentence in CUES if not cue.search(text)]
+    advice = [_(sentence) for cue, sentence in CUES if not cue.search(text)]
     if not _says_what(text):
-        advice.insert(0, "Say what the tool does, in a first sentence of a few words or more.")
+        advice.insert(0, _("Say what the tool does, in a first sentence of a few words or more."))
     for name, field in _fields(schema):
         if sentence := _field_advice(field):
             advice.append(sentence.format(field=name))
@@ -37,7 +39,7 @@ def advise(description: str, schema: object) -> list[str]:
 
 def _says_what(text: str) -> bool:
     return any(
-        len(sentence.split()) >= MIN_WORDS and not any(cue.match(sentence) for cue, _ in CUES)
+        len(sentence.split()) >= MIN_WORDS and not any(cue.match(sentence) for cue, _advice in CUES)
         for sentence in re.split(r"[.!?]\s+", text)
     )
 
@@ -45,11 +47,11 @@ def _says_what(text: str) -> bool:
 def _field_advice(field: dict[str, Any]) -> str | None:
     description = field.get("description")
     if not isinstance(description, str) or not description.strip():
-        return "Give `{field}` a description."
+        return _("Give `{field}` a description.")
     shows_values = field.keys() & {"enum", "const", "examples", "properties"}
     if shows_values or field.get("type") == "boolean" or EXAMPLE.search(_folded(description)):
         return None
-    return "Give an example in the description of `{field}`, as in `e.g. ...`."
+    return _("Give an example in the description of `{field}`, as in `e.g. ...`.")
 
 
 def _fields(schema: object, prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:

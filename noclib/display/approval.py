@@ -9,9 +9,10 @@ import ipywidgets
 from noclib.agent import Run
 from noclib.calls import Call
 from noclib.display.markup import Tone, View, box, escape, pre, small
-from noclib.display.transcript import ENDINGS, speaker
+from noclib.display.transcript import how_it_ended, speaker
 from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
+from noclib.translation import _
 
 DOUBLE_CLICK_SECONDS = 0.6
 # Python counts these as printable, but they draw nothing: fillers and variation selectors.
@@ -24,7 +25,7 @@ _BLANK = re.compile(
 def approval_panel(run: Run) -> "ApprovalPanel":
     """Show the writes that wait in a run, each with Approve and Deny. Showing it runs nothing."""
     if not isinstance(run, Run):
-        raise NocError("approval_panel() takes a run. Get one from agent.run(question).")
+        raise NocError(_("approval_panel() takes a run. Get one from agent.run(question)."))
     panel = ApprovalPanel(run)
     panel.refresh(after_click=False)
     return panel
@@ -56,10 +57,10 @@ class Decisions(Panel):
         """Act on the call that this card shows, and never on another."""
         try:
             if card.call not in self.run.pending:
-                raise NocError("This call was already decided, so that click changed nothing.")
+                raise NocError(_("This call was already decided, so that click changed nothing."))
             # The page can scroll between the two halves of a double click.
             if monotonic() < card.ready_at:
-                raise NocError("This call has only just appeared. Read it, then click again.")
+                raise NocError(_("This call has only just appeared. Read it, then click again."))
             card.lock()
             if approve:
                 self.run.approve(card.call.id)
@@ -93,10 +94,10 @@ class ApprovalPanel(Decisions):
             return View("", "")
         if run.status == "answered":
             model = speaker([str(turn.reply.id) for turn in run.turns])
-            title = f"No call is waiting. {model} answered:"
+            title = _("No call is waiting. {model} answered:").format(model=model)
             return _notice("violet", title, run.answer or "")
-        ending = ENDINGS[run.status].format(error=run.error or "interrupted")
-        return _notice("amber", ending, "To go on, call run.resume() and show this panel again.")
+        ending = how_it_ended(run)
+        return _notice("amber", ending, _("To go on, call run.resume() and show this panel again."))
 
 
 class Card(ipywidgets.VBox):  # type: ignore[misc]
@@ -105,11 +106,11 @@ class Card(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, call: Call, panel: Decisions, after_click: bool) -> None:
         self.call = call
         self.ready_at = monotonic() + (DOUBLE_CLICK_SECONDS if after_click else 0)
-        self.approve = panel.button("Approve", lambda: panel.decide(self, approve=True))
-        self.deny = panel.button("Deny", lambda: panel.decide(self, approve=False))
+        self.approve = panel.button(_("Approve"), lambda: panel.decide(self, approve=True))
+        self.deny = panel.button(_("Deny"), lambda: panel.decide(self, approve=False))
         self.reason = ipywidgets.Text(
-            description="Reason",
-            placeholder="If you deny it, tell the model why",
+            description=_("Reason"),
+            placeholder=_("If you deny it, tell the model why"),
             continuous_update=False,  # sent whole on leaving the field, so before the click
             style={"description_width": "initial"},
             layout={"flex": "1 1 240px", "margin": "2px 2px 2px 24px"},
@@ -129,9 +130,9 @@ class Card(ipywidgets.VBox):  # type: ignore[misc]
 
 def _proposal(call: Call) -> View:
     exact = _spell_out(repr(call))
-    sections = {f"The exact call · {_spell_out(call.id)}": exact}
+    sections = {_("The exact call · {id}").format(id=_spell_out(call.id)): exact}
     if call.preview != repr(call):  # a tool with no preview has only its call to show
-        sections["What it would change"] = _spell_out(call.preview or "")
+        sections[_("What it would change")] = _spell_out(call.preview or "")
     text = "\n".join(f"{title}\n{_indent(body)}" for title, body in sections.items())
     inner = "".join(
         small(f"<b>{escape(title)}</b>") + pre(body) for title, body in sections.items()
@@ -141,12 +142,14 @@ def _proposal(call: Call) -> View:
 
 def _verdict(call: Call) -> View:
     if call.decision is None:
-        return _notice("amber", "○ Waiting for a decision. This call has not run.")
+        return _notice("amber", _("○ Waiting for a decision. This call has not run."))
     if call.decision == "denied":
-        return _notice("red", "✗ Denied, and not run. The result for the model:", call.result)
+        return _notice("red", _("✗ Denied, and not run. The result for the model:"), call.result)
     if call.is_error:
-        return _notice("red", "! Approved, but it failed. The result for the model:", call.result)
-    return _notice("green", "✓ Approved, and run once. The result for the model:", call.result)
+        return _notice(
+            "red", _("! Approved, but it failed. The result for the model:"), call.result
+        )
+    return _notice("green", _("✓ Approved, and run once. The result for the model:"), call.result)
 
 
 def _notice(tone: Tone, title: str, body: str | None = None) -> View:

@@ -11,21 +11,22 @@ import ipywidgets
 from noclib.agent import Agent, Run
 from noclib.display.approval import DOUBLE_CLICK_SECONDS, Decisions
 from noclib.display.markup import Tone, View, box, escape, fold, pre
-from noclib.display.transcript import ENDINGS, as_plain, excerpt
+from noclib.display.transcript import as_plain, excerpt, how_it_ended
 from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
+from noclib.translation import N_, _
 
-INVITATION = "Type a question, then press Enter or click Ask. Nothing is sent until you do."
+INVITATION = N_("Type a question, then press Enter or click Ask. Nothing is sent until you do.")
 
 
 def ask_box(agent: Agent, suggestions: Iterable[str] = ()) -> "AskBox":
     """Talk to an agent. Each suggestion is a button that fills in the field."""
     if not isinstance(agent, Agent):
-        raise NocError("ask_box() takes an agent. Make one with noclib.Agent(client, tools).")
+        raise NocError(_("ask_box() takes an agent. Make one with noclib.Agent(client, tools)."))
     many = isinstance(suggestions, Iterable) and not isinstance(suggestions, str)
     questions = list(suggestions) if many else []
     if not many or not all(isinstance(each, str) and each.strip() for each in questions):
-        raise NocError("Give the suggestions as a list of questions, each as text.")
+        raise NocError(_("Give the suggestions as a list of questions, each as text."))
     return AskBox(agent, questions)
 
 
@@ -41,16 +42,16 @@ class AskBox(Panel):
         self._entered_at = self._finished_at = -inf
 
         self.field = ipywidgets.Text(
-            description="Question",
+            description=_("Question"),
             continuous_update=False,
             style={"description_width": "initial"},
             layout={"flex": "1 1 260px"},
         )
         self.field.on_msg(self._on_key)
         self.field.observe(self._on_text, "value")
-        self.ask = self.button("Ask", self._ask, button_style="primary")
-        self.new = self.button("New conversation", self._forget)
-        self.resume = self.button("Resume", self._resume)
+        self.ask = self.button(_("Ask"), self._ask, button_style="primary")
+        self.new = self.button(_("New conversation"), self._forget)
+        self.resume = self.button(_("Resume"), self._resume)
         self.suggestions = [self.button(text, partial(self._fill, text)) for text in suggestions]
         for button in self.suggestions:
             button.layout.max_width, button.tooltip = "98%", button.description
@@ -61,7 +62,9 @@ class AskBox(Panel):
 
     def twin(self) -> View:
         lines = [self._status()[1]]
-        lines += [f"Try: {button.description}" for button in self.suggestions]
+        lines += [
+            _("Try: {question}").format(question=button.description) for button in self.suggestions
+        ]
         views = [View("\n".join(lines), box("plain", pre("\n".join(lines), code=False)))]
         if self.run and self.decisions:
             views += [self.decisions.twin(), excerpt(as_plain(self.run.messages), run=self.run)]
@@ -93,7 +96,7 @@ class AskBox(Panel):
         if not question:
             if _just_now(self._finished_at):
                 return  # the second half of a double click
-            raise NocError("Type a question first.")
+            raise NocError(_("Type a question first."))
         self.field.value = ""
         self.run = run = self.run or Run(self.agent, on_step=self._draw_history)
         self._start = len(run.messages)
@@ -112,7 +115,7 @@ class AskBox(Panel):
         self._refresh()
 
     def _work(self, action: Callable[[], object]) -> None:
-        self.status.value = box("plain", "Waiting for the model…")
+        self.status.value = box("plain", _("Waiting for the model…"))
         self.show(*self._controls, self.history)
         try:
             action()
@@ -123,7 +126,7 @@ class AskBox(Panel):
     def _refresh(self) -> None:
         tone, text = self._status()
         self.status.value = box(tone, pre(text, code=False))
-        self.field.placeholder = "Ask a follow-up" if self.run else "Ask anything"
+        self.field.placeholder = _("Ask a follow-up") if self.run else _("Ask anything")
         below = []
         if self.run and self.decisions:
             if self.run.status not in ("answered", "needs_approval"):
@@ -135,18 +138,20 @@ class AskBox(Panel):
 
     def _status(self) -> tuple[Tone, str]:
         if not self.run:
-            return "plain", INVITATION
+            return "plain", _(INVITATION)
         if self.run.status == "answered":
-            return "green", "✓ Answered. Ask a follow-up, or start a new conversation."
+            return "green", _("✓ Answered. Ask a follow-up, or start a new conversation.")
         if self.run.status == "needs_approval":
-            return "amber", "Paused: a write waits for you. Asking something else denies it."
-        return "amber", ENDINGS[self.run.status].format(error=self.run.error or "interrupted")
+            return "amber", _("Paused: a write waits for you. Asking something else denies it.")
+        return "amber", how_it_ended(self.run)
 
     def _draw_history(self, run: Run) -> None:
         # Earlier questions are folded, so that the newest calls arrive where they can be seen.
         messages, earlier = as_plain(run.messages), ""
         if self._start:
-            title = f"Earlier messages, sent again with every request: {self._start}"
+            title = _("Earlier messages, sent again with every request: {count}").format(
+                count=self._start
+            )
             earlier = fold(escape(title), excerpt(messages[: self._start], run=run).html)
         self.history.value = earlier + excerpt(messages, self._start, run=run).html
 

@@ -12,25 +12,32 @@ from noclib.display.transcript import as_plain, transcript
 from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
 from noclib.offline import Violation
+from noclib.translation import N_, _
 
-TITLE = "Make one mistake. Will the API accept the request, or refuse it?"
-JUDGE = "The offline endpoint gives the verdict, so nothing is billed."
-NOTHING = "There is nothing to break: no call here has a result. Ask a question that needs a tool."
-CANNOT = "Cannot be tried here: {mistake}. {reason}"
-CAPTION = "The request, with this mistake: {mistake}"
-HELD = {True: "✓ Your prediction held.", False: "✗ Your prediction did not hold."}
-MERGED = (
+TITLE = N_("Make one mistake. Will the API accept the request, or refuse it?")
+JUDGE = N_("The offline endpoint gives the verdict, so nothing is billed.")
+NOTHING = N_(
+    "There is nothing to break: no call here has a result. Ask a question that needs a tool."
+)
+CANNOT = N_("Cannot be tried here: {mistake}. {reason}")
+CAPTION = N_("The request, with this mistake: {mistake}")
+HELD = {True: N_("✓ Your prediction held."), False: N_("✗ Your prediction did not hold.")}
+MERGED = N_(
     "The API merges neighbouring messages of one role into one turn, so every result still comes "
     "straight after its call. One message for all the results is still the form to use."
 )
 # By the rule that the endpoint names.
 REASONS = {
-    "orphan_result": "A result must carry the id of a call in the assistant turn just before it.",
-    "missing_result": (
-        "Every call needs its result at the very start of the next user turn: not after text, "
-        "and not in a later request. The API points at the message that holds the calls."
+    "orphan_result": N_(
+        "A result must carry the id of a call in the assistant turn just before it."
     ),
-    "modified_thinking": "A thinking block is signed. Send it back exactly as it came.",
+    "missing_result": (
+        N_(
+            "Every call needs its result at the very start of the next user turn: not after text, "
+            "and not in a later request. The API points at the message that holds the calls."
+        )
+    ),
+    "modified_thinking": N_("A thinking block is signed. Send it back exactly as it came."),
 }
 
 
@@ -39,7 +46,7 @@ def break_it(run_or_messages: Run | Sequence[Any]) -> "BreakIt":
     run = run_or_messages if isinstance(run_or_messages, Run) else None
     messages = as_plain(run.messages if run else run_or_messages)
     if not isinstance(messages, list):
-        raise NocError("break_it() takes a run, or a list of messages.")
+        raise NocError(_("break_it() takes a run, or a list of messages."))
     settings = as_plain(run.turns[0].settings) if run and run.turns else {}
     return BreakIt(Specimen(messages, settings))
 
@@ -48,9 +55,9 @@ class BreakIt(Panel):
     def __init__(self, specimen: Specimen) -> None:
         super().__init__()
         self._specimen = specimen
-        self._possible = {each.label: each for each in MISTAKES if not specimen.obstacle(each)}
-        self._notes = [JUDGE, *specimen.notes] + [
-            CANNOT.format(mistake=each.label, reason=reason)
+        self._possible = {_(each.label): each for each in MISTAKES if not specimen.obstacle(each)}
+        self._notes = [_(JUDGE), *specimen.notes] + [
+            _(CANNOT).format(mistake=_(each.label), reason=reason)
             for each in MISTAKES
             if (reason := specimen.obstacle(each))
         ]
@@ -61,19 +68,26 @@ class BreakIt(Panel):
         self.choice = ipywidgets.ToggleButtons(
             options=list(self._possible), style={"button_width": "auto"}
         )
-        self.accepted = self.button("It will be accepted", lambda: self._predict(accepted=True))
-        self.refused = self.button("It will be refused", lambda: self._predict(accepted=False))
+        self.accepted = self.button(_("It will be accepted"), lambda: self._predict(accepted=True))
+        self.refused = self.button(_("It will be refused"), lambda: self._predict(accepted=False))
         self.verdict, self.request = html(), html()
         self.choice.observe(self.guarded(self._pose), "value")
         self._pose()
-        prediction = row(html("<b>Predict:</b>&nbsp;"), self.accepted, self.refused)
+        invitation = escape(_("Predict:"))
+        prediction = row(html(f"<b>{invitation}</b>&nbsp;"), self.accepted, self.refused)
         self.show(html(self._heading()), self.choice, prediction, self.verdict, self.request)
 
     def twin(self) -> View:
         if not self._possible:
-            return View(NOTHING, box("amber", escape(NOTHING)))
+            return View(_(NOTHING), box("amber", escape(_(NOTHING))))
         # Text cannot fold, so there the verdicts come last.
-        lines = [TITLE, *self._notes, *(f"- {label}" for label in self._possible), "", "Verdicts"]
+        lines = [
+            _(_(TITLE)),
+            *self._notes,
+            *(f"- {label}" for label in self._possible),
+            "",
+            _("Verdicts"),
+        ]
         markup = self._heading() + transcript(self._specimen.messages).html
         for label, mistake in self._possible.items():
             violation, request = self._try(mistake)
@@ -84,7 +98,7 @@ class BreakIt(Panel):
 
     def _heading(self) -> str:
         notes = "".join(small(escape(note)) for note in self._notes)
-        return box("plain", f"<b>{escape(TITLE)}</b>{notes}")
+        return box("plain", f"<b>{escape(_(TITLE))}</b>{notes}")
 
     def _pose(self) -> None:
         """Show the request with its mistake, but not yet the verdict."""
@@ -98,26 +112,29 @@ class BreakIt(Panel):
             return
         self.accepted.disabled = self.refused.disabled = True
         violation, request = self._try(self._possible[self.choice.value])
-        held = HELD[accepted == (violation is None)]
+        held = _(HELD[accepted == (violation is None)])
         self.verdict.value = f"<div><b>{escape(held)}</b></div>{_explained(violation).html}"
         self._show_request(request)
 
     def _show_request(self, request: View) -> None:
-        caption = CAPTION.format(mistake=self.choice.value)
+        caption = _(CAPTION).format(mistake=self.choice.value)
         self.request.value = f"<div><b>{escape(caption)}</b></div>{request.html}"
 
     def _try(self, mistake: Mistake) -> tuple[Violation | None, View]:
         messages = self._specimen.broken_by(mistake)
         violation = self._specimen.judge(messages)
         mark = violation.index if violation else None
-        return violation, transcript(messages, mark=mark, note="the API points here")
+        return violation, transcript(messages, mark=mark, note=_("the API points here"))
 
 
 def _explained(violation: Violation | None) -> View:
     if violation is None:
-        head = "Accepted."
-        return View(f"{head}\n{MERGED}", box("green", f"<b>{head}</b> {prose(MERGED)}"))
-    sentence = "Refused, with status {status}."
-    head, reason = sentence.format(status=violation.status), REASONS.get(violation.rule, "")
+        head = _("Accepted.")
+        return View(
+            f"{head}\n{_(_(MERGED))}", box("green", f"<b>{escape(head)}</b> {prose(_(MERGED))}")
+        )
+    sentence = _("Refused, with status {status}.")
+    head = sentence.format(status=violation.status)
+    reason = _(REASONS[violation.rule]) if violation.rule in REASONS else ""
     markup = f"<b>{escape(head)}</b> {prose(reason)}{box('plain', pre(violation.message))}"
     return View(f"{head}\n{reason}\n{violation.message}", box("red", markup))

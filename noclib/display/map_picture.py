@@ -11,6 +11,7 @@ from noclib.display.map_layout import MAX_ACROSS, lay_out
 from noclib.display.markup import RGB, visible
 from noclib.network.devices import Inventory
 from noclib.network.simulator import LinkState, PingPath
+from noclib.translation import _
 
 HEIGHT, GAP, MARGIN, LETTER = 34, 58, 36, 8  # pixels
 LONGEST_NAME = 20
@@ -42,7 +43,7 @@ def picture(
         cables[ends] += 1  # the next cable between these two must not hide this one
         lines.append(f'<path d="{curve}"/>' if link.up else f'<path class="down" d="{curve}"/>')
         if not link.up:
-            labels.append(_warning("down", x, y))
+            labels.append(_warning(_("down"), x, y))
     for kind, routers in (("out", path.out), ("back", path.back)) if path else ():
         for near, far in pairwise(routers):
             arrows.append(f'<path class="{kind}" d="{sheet.curve(near, far, shift=8)[0]}"/>')
@@ -50,7 +51,7 @@ def picture(
         short = name if len(name) <= LONGEST_NAME else f"{name[:9]}…{name[-10:]}"
         lines.append(_label(short, x, y, sheet.box_width, HEIGHT))
         if path and name == path.dropped_at:
-            labels.append(_warning("reply lost" if path.back else "ping lost", x, y - 24))
+            labels.append(_warning(_("reply lost") if path.back else _("ping lost"), x, y - 24))
 
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {sheet.width} {sheet.height}">'
@@ -70,14 +71,14 @@ class _Sheet:
         self._places = lay_out(inventory)
         letters = min(max(map(len, inventory), default=0), LONGEST_NAME)
         self.box_width = letters * LETTER + 20
-        self._across = all(layer < MAX_ACROSS for layer, _ in self._places.values())
+        self._across = all(layer < MAX_ACROSS for layer, _position in self._places.values())
         self.centres: dict[str, tuple[float, float]] = {}
         for name, (layer, position) in self._places.items():
             column, row = (layer, position) if self._across else (position, layer)
             x = MARGIN + self.box_width / 2 + column * (self.box_width + GAP)
             self.centres[name] = (x, MARGIN + HEIGHT / 2 + row * (HEIGHT + GAP))
-        right = max((x for x, _ in self.centres.values()), default=0)
-        bottom = max((y for _, y in self.centres.values()), default=0)
+        right = max((x for x, _y in self.centres.values()), default=0)
+        bottom = max((y for _x, y in self.centres.values()), default=0)
         self.width = round(right + self.box_width / 2 + MARGIN)
         self.height = round(bottom + HEIGHT / 2 + MARGIN)
 

@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from noclib.translation import _
+
 Tone = Literal["plain", "blue", "violet", "green", "amber", "red"]
 
 RGB: dict[Tone, str] = {
@@ -36,7 +38,7 @@ class View:
     def __repr__(self) -> str:
         return visible(self.text)
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
         return {"text/plain": repr(self), "text/html": self.html}
 
 
@@ -78,4 +80,6 @@ def fold(summary: str, inner: str) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]}… ({len(text):,} characters)"
+    if len(text) <= limit:
+        return text
+    return f"{text[:limit]}… " + _("({count} characters)").format(count=f"{len(text):,}")

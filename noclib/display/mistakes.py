@@ -9,12 +9,15 @@ from noclib.models import DEFAULT_MODEL
 from noclib.offline import Violation, first_violation, signatures
 from noclib.offline.catalog import find_model
 from noclib.offline.conversation import Json
+from noclib.translation import N_, _
 
-NO_CALL = "This conversation has no call with a result."
-ONE_CALL = "It needs two calls in one turn."
-NO_THINKING = "It needs a thinking block that the offline endpoint can check."
-OTHER_MODEL = "The offline endpoint does not know this run's model, so it judges as for {model}."
-OTHER_THINKING = "The thinking blocks are left out, as their signatures cannot be checked here."
+NO_CALL = N_("This conversation has no call with a result.")
+ONE_CALL = N_("It needs two calls in one turn.")
+NO_THINKING = N_("It needs a thinking block that the offline endpoint can check.")
+OTHER_MODEL = N_(
+    "The offline endpoint does not know this run's model, so it judges as for {model}."
+)
+OTHER_THINKING = N_("The thinking blocks are left out, as their signatures cannot be checked here.")
 
 
 @dataclass(frozen=True)
@@ -47,20 +50,20 @@ def _edit_thinking(turn: Json, results: list[Json]) -> list[Json]:
 
 
 MISTAKES = (
-    Mistake("Drop the assistant turn", lambda turn, results: [_user(*results)]),
+    Mistake(N_("Drop the assistant turn"), lambda turn, results: [_user(*results)]),
     Mistake(
-        "Send one result now, and keep the rest for later",
+        N_("Send one result now, and keep the rest for later"),
         lambda turn, results: [turn, _user(results[0])],
         calls=2,
     ),
     Mistake(
-        "Split the results into neighbouring user messages",
+        N_("Split the results into neighbouring user messages"),
         lambda turn, results: [turn, *map(_user, results)],
         calls=2,
     ),
-    Mistake("Put text before the results", _text_first),
-    Mistake("Alter a result's id", _alter_id),
-    Mistake("Edit the thinking block", _edit_thinking, needs_thinking=True),
+    Mistake(N_("Put text before the results"), _text_first),
+    Mistake(N_("Alter a result's id"), _alter_id),
+    Mistake(N_("Edit the thinking block"), _edit_thinking, needs_thinking=True),
 )
 
 
@@ -76,7 +79,7 @@ class Specimen:
                 k: settings[k] for k in ("model", "system", "tools") if k in settings
             }
         else:
-            self.notes.append(OTHER_MODEL.format(model=DEFAULT_MODEL))
+            self.notes.append(_(OTHER_MODEL).format(model=DEFAULT_MODEL))
 
         counts = [len(_blocks(message, "tool_result")) for message in messages]
         self.calls = max(counts, default=0)
@@ -87,19 +90,19 @@ class Specimen:
         foreign = any(not signatures.read(str(block.get("signature"))) for block in thoughts)
         if thoughts and (foreign or self.judge(self.messages)):
             self.messages = [_without_thinking(message) for message in self.messages]
-            self.notes.append(OTHER_THINKING)
+            self.notes.append(_(OTHER_THINKING))
         if violation := self.judge(self.messages):
-            sentence = "This conversation is broken already, so mend it first: {message}"
+            sentence = _("This conversation is broken already, so mend it first: {message}")
             raise NocError(sentence.format(message=violation.message))
         if not _blocks(self.messages[-2], "tool_use"):
-            raise NocError("The results of one turn are split already. Put them in one message.")
+            raise NocError(_("The results of one turn are split already. Put them in one message."))
 
     def obstacle(self, mistake: Mistake) -> str | None:
         """Why this mistake cannot be made here, if it cannot."""
         if self.calls < mistake.calls:
-            return ONE_CALL if self.calls else NO_CALL
+            return _(ONE_CALL if self.calls else NO_CALL)
         if mistake.needs_thinking and not _blocks(self.messages[-2], "thinking"):
-            return NO_THINKING
+            return _(NO_THINKING)
         return None
 
     def broken_by(self, mistake: Mistake) -> list[Json]:

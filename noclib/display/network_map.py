@@ -10,22 +10,23 @@ from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
 from noclib.network.devices import Inventory, host_address
 from noclib.network.simulator import LinkState, PingPath, SimulatedNetwork
+from noclib.translation import N_, _
 
-KEY = "Plain line: a link that is up. Dashed line: a link that is down."
-PING_KEY = "Solid arrows: the ping. Dotted arrows: its reply."
+KEY = N_("Plain line: a link that is up. Dashed line: a link that is down.")
+PING_KEY = N_("Solid arrows: the ping. Dotted arrows: its reply.")
 SENTENCES = {
-    "size": "Routers: {routers}. Links up: {up} of {links}.",
-    "up": "Up: {a} to {b}, cost {cost}.",
-    "down": "Down: {a} to {b}, cost {cost}.",
-    "ping": "Ping from {device} to {target}.",
-    "ping_with_source": "Ping from {device} to {target}, with the source address {source}.",
-    "out": "Way out: {routers}",
-    "back": "Way back: {routers}",
-    "answered": "✓ The reply came back.",
-    "ping_lost": "✗ The ping was lost at {router}.",
-    "reply_lost": "✗ The ping arrived, but its reply was lost at {router}.",
-    "try_source": "A reply needs a route back to the source address. Try another source.",
-    "routers": "Routers: {routers}.",
+    "size": N_("Routers: {routers}. Links up: {up} of {links}."),
+    "up": N_("Up: {a} to {b}, cost {cost}."),
+    "down": N_("Down: {a} to {b}, cost {cost}."),
+    "ping": N_("Ping from {device} to {target}."),
+    "ping_with_source": N_("Ping from {device} to {target}, with the source address {source}."),
+    "out": N_("Way out: {routers}"),
+    "back": N_("Way back: {routers}"),
+    "answered": N_("✓ The reply came back."),
+    "ping_lost": N_("✗ The ping was lost at {router}."),
+    "reply_lost": N_("✗ The ping arrived, but its reply was lost at {router}."),
+    "try_source": N_("A reply needs a route back to the source address. Try another source."),
+    "routers": N_("Routers: {routers}."),
 }
 
 
@@ -50,15 +51,17 @@ def network_map(
     """
     if not isinstance(network, SimulatedNetwork):
         raise NocError(
-            "network_map() takes a SimulatedNetwork: a real one does not tell its paths."
+            _("network_map() takes a SimulatedNetwork: a real one does not tell its paths.")
         )
     inventory = network.inventory
     if not inventory:
-        raise NocError("The inventory has no devices, so there is nothing to draw.")
+        raise NocError(_("The inventory has no devices, so there is nothing to draw."))
     if device is None and target is None and source is None:
         return NetworkMap(network, None)
     if device is None or target is None:
-        raise NocError("To draw a ping, give both `device` (a router) and `target` (an address).")
+        raise NocError(
+            _("To draw a ping, give both `device` (a router) and `target` (an address).")
+        )
     source = None if source is None else inventory.allowed_address(source)
     ping = Ping(inventory[device].name, inventory.allowed_address(target), source)
     return NetworkMap(network, ping)
@@ -77,17 +80,19 @@ class NetworkMap(Panel):
             for name, own in self._addresses.items()
             for label, address in own
         ]
-        self.device = _menu("From", [(name, name) for name in network.inventory])
-        self.source = _menu("Source", [])
-        self.target = _menu("To", targets)
+        self.device = _menu(_("From"), [(name, name) for name in network.inventory])
+        self.source = _menu(_("Source"), [])
+        self.target = _menu(_("To"), targets)
         last_router = self._addresses[self.device.options[-1][0]]
         self.target.value = ping.target if ping else last_router[0][1]
         self.device.value = ping.device if ping else self.device.value
         self._offer_sources()
         self.source.value = (ping and ping.source) or ""
         self.device.observe(self.guarded(self._offer_sources), "value")
-        self.ping = self.button("Ping", self._send_ping, button_style="primary")
-        self.refresh = self.button("Refresh", self._draw, tooltip="Draw the network as it is now")
+        self.ping = self.button(_("Ping"), self._send_ping, button_style="primary")
+        self.refresh = self.button(
+            _("Refresh"), self._draw, tooltip=_("Draw the network as it is now")
+        )
         controls = row(self.device, self.source), row(self.target, self.ping, self.refresh)
         self.show(*controls, self.drawing)
 
@@ -95,7 +100,7 @@ class NetworkMap(Panel):
         return self._view
 
     def _offer_sources(self) -> None:
-        self.source.options = [("automatic", ""), *self._addresses[self.device.value]]
+        self.source.options = [(_("automatic"), ""), *self._addresses[self.device.value]]
         self.source.value = ""
 
     def _send_ping(self) -> None:
@@ -110,16 +115,16 @@ class NetworkMap(Panel):
         facts: list[tuple[Tone, list[str]]] = [("amber" if down else "plain", [size, *down])]
         if self._ping and path:
             facts.append(("red" if path.dropped_at else "green", _ping_lines(self._ping, path)))
-        summary = [line for _, lines in facts for line in lines]
+        summary = [line for _tone, lines in facts for line in lines]
         rest = [_say("routers", routers=", ".join(inventory))]
         rest += [_link_line(link) for link in links if link.up]
 
-        key = escape(KEY) + (f"<br>{escape(PING_KEY)}" if path else "")
+        key = escape(_(KEY)) + (f"<br>{escape(_(PING_KEY))}" if path else "")
         markup = (
-            picture(inventory, links, path, alt=" ".join(["A map of the network.", *summary]))
+            picture(inventory, links, path, alt=" ".join([_("A map of the network."), *summary]))
             + small(key)
             + "".join(box(tone, pre("\n".join(lines), code=False)) for tone, lines in facts)
-            + fold("The routers, and the links that are up", pre("\n".join(rest), code=False))
+            + fold(_("The routers, and the links that are up"), pre("\n".join(rest), code=False))
         )
         markup = f'<div style="max-width:860px;line-height:1.45">{markup}</div>'
         self._view = View("\n".join(summary + rest), markup)
@@ -127,7 +132,7 @@ class NetworkMap(Panel):
 
 
 def _say(sentence: str, **fields: object) -> str:
-    return SENTENCES[sentence].format(**fields)
+    return _(SENTENCES[sentence]).format(**fields)
 
 
 def _link_line(link: LinkState) -> str:

@@ -9,6 +9,7 @@ from numbers import Real
 
 from noclib.display.markup import RGB, View, fold, pre, visible
 from noclib.errors import NocError
+from noclib.translation import _
 
 Series = dict[str, list[float]]
 
@@ -23,21 +24,26 @@ STYLE = (
 )
 
 
-def plot(series: Mapping[str, Iterable[float]], title: str = "", *, x: str = "turn") -> View:
+def plot(series: Mapping[str, Iterable[float]], title: str = "", *, x: str | None = None) -> View:
     """Draw up to four named lists of numbers, none below zero, against 1, 2, 3...
 
-    For example: `plot({"input": [900, 1200, 1500]}, "Tokens")`. `x` names the horizontal axis.
+    For example: `plot({"input": [900, 1200, 1500]}, "Tokens")`. `x` names the horizontal axis,
+    which is "turn" by default.
     """
     lines = _checked(series)
+    x = _("turn") if x is None else x
     table = _table(lines, x)
     source = base64.b64encode(_svg(lines, title, x).encode()).decode()
-    alt = html.escape(visible(f"{title or 'A line chart'}: {', '.join(lines)}, by {x}"))
+    caption = _("{title}: {names}, by {axis}").format(
+        title=title or _("A line chart"), names=", ".join(lines), axis=x
+    )
+    alt = html.escape(visible(caption))
     # An untrusted notebook would lose an inline <svg>, and keeps an <img>.
     image = (
         f'<img alt="{alt}" width="{WIDTH}" style="max-width:100%" '
         f'src="data:image/svg+xml;base64,{source}">'
     )
-    return View(f"{title}\n{table}" if title else table, image + fold("The numbers", pre(table)))
+    return View(f"{title}\n{table}" if title else table, image + fold(_("The numbers"), pre(table)))
 
 
 def _checked(series: Mapping[str, Iterable[float]]) -> Series:

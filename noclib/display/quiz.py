@@ -8,6 +8,7 @@ import ipywidgets
 
 from noclib.display.markup import View, box, escape, fold, prose, small
 from noclib.display.widget import Panel, html
+from noclib.translation import _
 
 
 class Option(NamedTuple):
@@ -31,27 +32,34 @@ class Quiz(Panel):
         feedback = html()
 
         def explain(option: Option) -> None:
-            feedback.value = small(escape(option.text)) + _reason(option)
+            feedback.value = small(escape(_(option.text))) + _reason(option)
 
         # Buttons, because JupyterLab keeps the arrow keys that radio buttons would need.
-        buttons = [self.button(each.text, partial(explain, each)) for each in question.options]
+        buttons = [self.button(_(each.text), partial(explain, each)) for each in question.options]
         options = ipywidgets.VBox(buttons, layout={"align_items": "flex-start"})
         return ipywidgets.VBox([html(_heading(number, question)), options, feedback])
 
     def twin(self) -> View:
         lines, markup = [], ""
         for number, question in enumerate(self.questions, 1):
-            lines += [f"{number}. {question.text}", *(f"   - {o.text}" for o in question.options)]
+            lines += [
+                f"{number}. {_(question.text)}",
+                *(f"   - {_(o.text)}" for o in question.options),
+            ]
             markup += _heading(number, question)
-            markup += "".join(fold(escape(each.text), _reason(each)) for each in question.options)
+            markup += "".join(
+                fold(escape(_(each.text)), _reason(each)) for each in question.options
+            )
         return View("\n".join(lines), markup)
 
 
 def _heading(number: int, question: Question) -> str:
     style = "margin-top:10px;line-height:1.45"
-    return f'<div style="{style}"><b>{number}.</b> {prose(question.text)}</div>'
+    return f'<div style="{style}"><b>{number}.</b> {prose(_(question.text))}</div>'
 
 
 def _reason(option: Option) -> str:
-    verdict = "✓ Right." if option.right else "✗ Not this one."
-    return box("green" if option.right else "amber", f"<b>{verdict}</b> {prose(option.reason)}")
+    verdict = _("✓ Right.") if option.right else _("✗ Not this one.")
+    return box(
+        "green" if option.right else "amber", f"<b>{escape(verdict)}</b> {prose(_(option.reason))}"
+    )

@@ -8,6 +8,7 @@ import anthropic
 import httpx2
 
 from noclib.errors import NocError
+from noclib.translation import _
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Request:
 def record(client: anthropic.Anthropic) -> anthropic.Anthropic:
     """A client like this one, whose requests `loop_stepper` can show. `client` is unchanged."""
     if not isinstance(client, anthropic.Anthropic):
-        raise NocError("record() takes a client, such as the one from noclib.connect().")
+        raise NocError(_("record() takes a client, such as the one from noclib.connect()."))
     return client.with_middleware(Recorder())
 
 
@@ -33,7 +34,9 @@ def recorded_requests(client: anthropic.Anthropic) -> list[Request]:
     for each in reversed(client.middleware):
         if isinstance(each, Recorder):
             return list(each.requests)
-    raise NocError("This client keeps no record. Run your loop with noclib.record(client) first.")
+    raise NocError(
+        _("This client keeps no record. Run your loop with noclib.record(client) first.")
+    )
 
 
 class Recorder(anthropic.Middleware):

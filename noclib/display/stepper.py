@@ -13,15 +13,16 @@ from noclib.agent import Run
 from noclib.display.markup import RGB, Tone, View, box, clip, escape, fold, pre
 from noclib.display.recording import Request, recorded_requests
 from noclib.display.transcript import (
-    ENDINGS,
     SCROLL_AFTER,
     as_plain,
     excerpt,
+    how_it_ended,
     scrolling,
     speaker,
 )
 from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
+from noclib.translation import _
 
 INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -50,17 +51,17 @@ def loop_stepper(source: Run | anthropic.Anthropic, max_turns: int | None = None
         max_turns: The fuse's limit. A run knows its own, and a recorded client cannot.
     """
     if max_turns is not None and (type(max_turns) is not int or max_turns < 1):
-        raise NocError("max_turns must be a whole number, and at least 1.")
+        raise NocError(_("max_turns must be a whole number, and at least 1."))
     if isinstance(source, anthropic.Anthropic):
         return Stepper(list(_steps(recorded_requests(source), None)), max_turns)
     if not isinstance(source, Run):
-        raise NocError("loop_stepper() takes a run, or a client from noclib.record(client).")
+        raise NocError(_("loop_stepper() takes a run, or a client from noclib.record(client)."))
     history = as_plain(source.messages)
     requests = [
         Request(as_plain(turn.settings), history[: turn.sent], as_plain(turn.reply))
         for turn in source.turns
     ]
-    ending = ENDINGS.get(source.status, "").format(error=source.error or "interrupted")
+    ending = how_it_ended(source)
     return Stepper(list(_steps(requests, history)), max_turns or source.agent.max_turns, ending)
 
 
@@ -70,19 +71,19 @@ class Stepper(Panel):
         self.steps, self.limit = steps, limit
         self.model = speaker([str((step.request.reply or {}).get("id")) for step in steps])
         self._most_tokens = max((_tokens(step.request)[0] for step in steps), default=0)
-        ending = ending or ("" if steps else "No request has been sent yet.")
+        ending = ending or ("" if steps else _("No request has been sent yet."))
         self._ending = _line(ending, "amber") if ending else View("", "")
         self.page = html(self._ending.html)
         if not steps:
             self.show(self.page)
             return
         self.slider = ipywidgets.IntSlider(
-            1, min=1, max=len(steps), description="Step", layout={"flex": "1 1 240px"}
+            1, min=1, max=len(steps), description=_("Step"), layout={"flex": "1 1 240px"}
         )
         self.slider.observe(self.guarded(self._draw), "value")
         # Neither is disabled at its end: that would take the keyboard's focus away.
-        self.back = self.button("← Back", lambda: self._move(-1))
-        self.next = self.button("Next →", lambda: self._move(1))
+        self.back = self.button(_("← Back"), lambda: self._move(-1))
+        self.next = self.button(_("Next →"), lambda: self._move(1))
         self.show(row(self.back, self.next, self.slider), self.page)
         self._draw()
 
@@ -103,29 +104,34 @@ class Stepper(Panel):
         index = self.slider.value - 1
         request = self.steps[index].request
         # Only here, and not in the twin: each request repeats all the ones before it.
-        whole = fold("The whole request, as JSON", _json(request.settings, request.messages))
+        whole = fold(_("The whole request, as JSON"), _json(request.settings, request.messages))
         title = f'<div style="font-size:115%"><b>{escape(self._title(index))}</b></div>'
         ending = self._ending.html if index == len(self.steps) - 1 else ""
         self.page.value = title + self._page(index, whole).html + ending
 
     def _title(self, index: int) -> str:
         request = self.steps[index].request
-        title = f"Step {index + 1} of {len(self.steps)}"
+        title = _("Step {number} of {count}").format(number=index + 1, count=len(self.steps))
         if request.reply:
             return f"{title} · stop_reason: {request.reply.get('stop_reason')}"
-        return f"{title} · {'✗ error' if request.error else 'stream'}"
+        outcome = _("✗ error") if request.error else _("stream")
+        return f"{title} · {outcome}"
 
     def _page(self, index: int, whole_request: str = "") -> View:
         step = self.steps[index]
         views = [
             self._fuse(step),
             self._cost(step),
-            _heading("1. Your code sent"),
+            _heading(_("1. Your code sent")),
             *self._sent(step),
             View("", whole_request),
-            _heading(f"2. {self.model} replied" if step.request.reply else "2. What came back"),
+            _heading(
+                _("2. {model} replied").format(model=self.model)
+                if step.request.reply
+                else _("2. What came back")
+            ),
             *self._reply(step.request),
-            _heading("3. Your code appended"),
+            _heading(_("3. Your code appended")),
             *self._appended(step),
         ]
         return View("\n".join(v.text for v in views if v.text), "".join(v.html for v in views))
@@ -133,57 +139,75 @@ class Stepper(Panel):
     def _fuse(self, step: Step) -> View:
         used, limit, question = step.used, self.limit, step.question
         if limit is None:
-            text = f"Request {used} for question {question}."
+            text = _("Request {used} for question {question}.")
         elif used > limit:
-            text = f"Fuse: request {used} for question {question}, past the limit of {limit}."
+            text = _("Fuse: request {used} for question {question}, past the limit of {limit}.")
         else:
-            text = f"Fuse: {used} of {limit} requests used for question {question}."
+            text = _("Fuse: {used} of {limit} requests used for question {question}.")
+        text = text.format(used=used, limit=limit, question=question)
         return _meter(text, used / limit if limit else 0, "amber")
 
     def _cost(self, step: Step) -> View:
         (sent, got), all_sent, all_got = _tokens(step.request), step.total_in, step.total_out
-        text = f"Tokens: {sent:,} in, {got:,} out. So far: {all_sent:,} in, {all_got:,} out."
+        text = _("Tokens: {sent} in, {got} out. So far: {all_sent} in, {all_got} out.")
         if not step.request.reply:
-            text = f"Tokens: no count for this request. So far: {all_sent:,} in, {all_got:,} out."
+            text = _("Tokens: no count for this request. So far: {all_sent} in, {all_got} out.")
+        text = text.format(
+            sent=f"{sent:,}", got=f"{got:,}", all_sent=f"{all_sent:,}", all_got=f"{all_got:,}"
+        )
         return _meter(text, sent / (self._most_tokens or 1), "blue")
 
     def _sent(self, step: Step) -> Iterator[View]:
         request, before, count = step.request, step.before, len(step.request.messages)
         if before and before.settings == request.settings:
-            yield _line("The same model, tools and settings as before.")
+            yield _line(_("The same model, tools and settings as before."))
         else:
             yield _line(" · ".join(_setting(*each) for each in sorted(request.settings.items())))
         shared = _shared(before.messages, request.messages) if before else 0
         if before and shared == len(before.messages):
-            yield _line(f"The whole history again. Messages in it: {count}.")
+            yield _line(_("The whole history again. Messages in it: {count}.").format(count=count))
             return
         if shared:
-            yield _line(f"A changed history. Messages that are as before: {shared} of {count}.")
+            yield _line(
+                _("A changed history. Messages that are as before: {shared} of {count}.").format(
+                    shared=shared, count=count
+                )
+            )
         yield self._messages(request.messages, shared)
 
     def _reply(self, request: Request) -> Iterator[View]:
         if request.retries:
-            yield _line(f"The SDK tried {request.retries + 1} times. This is the last attempt.")
+            yield _line(
+                _("The SDK tried {count} times. This is the last attempt.").format(
+                    count=request.retries + 1
+                )
+            )
         if request.reply:
             history = [*request.messages, request.reply]
-            yield self._messages(history, len(request.messages), "reply")
+            yield self._messages(history, len(request.messages), _("reply"))
         elif request.error:
             yield _line(f"✗ {request.error}", "red")
         else:
-            yield _line("The reply was streamed to your code, so it was not recorded.")
+            yield _line(_("The reply was streamed to your code, so it was not recorded."))
 
     def _appended(self, step: Step) -> Iterator[View]:
         request, after, start = step.request, step.after, len(step.request.messages)
         if after is None:
-            yield _line("This was the last request, so the record cannot show what came after it.")
+            yield _line(
+                _("This was the last request, so the record cannot show what came after it.")
+            )
         elif _shared(request.messages, after) < start:
-            yield _line("The next request starts from a different history.")
+            yield _line(_("The next request starts from a different history."))
         elif len(after) == start:
-            yield _line("Nothing. The history stayed as it was.")
+            yield _line(_("Nothing. The history stayed as it was."))
         else:
             reply = {"role": "assistant", "content": (request.reply or {}).get("content")}
             if after[start] == reply:
-                yield _line(f"The reply's content, whole and unchanged, as messages[{start}].")
+                yield _line(
+                    _("The reply's content, whole and unchanged, as messages[{index}].").format(
+                        index=start
+                    )
+                )
                 start += 1
             yield self._messages(after, start)
 

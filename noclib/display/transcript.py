@@ -11,18 +11,19 @@ from noclib.agent import Run
 from noclib.display.markup import Tone, View, box, clip, escape, fold, pre, small
 from noclib.errors import NocError
 from noclib.results import unmarked
+from noclib.translation import N_, _
 
 YOU, MODEL, TOOLS = range(3)
 LANE_TONES: tuple[Tone, ...] = ("blue", "violet", "green")
 # Who made a reply shows in the ids that it gave out.
-SPEAKERS = {"_practice_": "Practice model", "_scripted_": "Scripted model", "_01": "Claude"}
+SPEAKERS = {"_practice_": N_("Practice model"), "_scripted_": N_("Scripted model"), "_01": "Claude"}
 RECORDED = "msg_recorded_"  # followed by the name of the model that was recorded
 ENDINGS = {
-    "needs_approval": "Paused: a write waits for approval.",
-    "turn_limit": "Stopped: the fuse blew before an answer came.",
-    "truncated": "Stopped: the reply was cut short, so it was left out.",
-    "refused": "Stopped: the model declined, so its reply was left out.",
-    "failed": "Stopped: {error}",
+    "needs_approval": N_("Paused: a write waits for approval."),
+    "turn_limit": N_("Stopped: the fuse blew before an answer came."),
+    "truncated": N_("Stopped: the reply was cut short, so it was left out."),
+    "refused": N_("Stopped: the model declined, so its reply was left out."),
+    "failed": N_("Stopped: {error}"),
 }
 PREVIEW_CHARS = 280
 SCROLL_AFTER = 14  # messages
@@ -40,22 +41,23 @@ class Part:
 
 
 def transcript(
-    conversation: Run | Sequence[Any], *, mark: int | None = None, note: str = "the problem is here"
+    conversation: Run | Sequence[Any], *, mark: int | None = None, note: str | None = None
 ) -> View:
     """Draw a `Run`, or a list of messages as the API takes them.
 
     Args:
         mark: The index of a message to point at.
-        note: What to say beside it.
+        note: What to say beside it. By default, "the problem is here".
     """
     run = conversation if isinstance(conversation, Run) else None
     messages = as_plain(run.messages if run else conversation)
     if not isinstance(messages, list):
-        raise NocError("transcript() takes a run, or a list of messages.")
+        raise NocError(_("transcript() takes a run, or a list of messages."))
+    note = _("the problem is here") if note is None else note
     drawn = excerpt(messages, run=run, mark=mark, note=note)
     text, body = drawn.text, drawn.html
     if run and run.status in ENDINGS:
-        ending = ENDINGS[run.status].format(error=run.error)
+        ending = _(ENDINGS[run.status]).format(error=run.error)
         text = f"{text}\n{ending}".lstrip("\n")
         body += box("amber", pre(ending, code=False))
     return View(text, f'<div style="max-width:860px">{body}</div>')
@@ -83,16 +85,18 @@ def excerpt(
     usage = {turn.sent: turn.reply.usage for turn in run.turns} if run else {}
     numbers: dict[str, int] = {}  # joins each result to its call
     drawn = [list(_parts(message, numbers)) for message in messages]
-    lanes = ("Your code", model or speaker(_ids(run, numbers)), "Tools, run by your code")
+    lanes = (_("Your code"), model or speaker(_ids(run, numbers)), _("Tools, run by your code"))
 
     lines, cards = [], []
     for index in range(start, len(messages)):
         message, parts = messages[index], drawn[index]
-        role = message.get("role") if isinstance(message, dict) else "not a message"
+        role = message.get("role") if isinstance(message, dict) else _("not a message")
         lane = max(part.lane for part in parts)
         head = title or f"messages[{index}] · {role}"
         if role == "assistant" and (tokens := usage.get(index)):
-            head += f" · {tokens.input_tokens} tokens in, {tokens.output_tokens} out"
+            head += " · " + _("{sent} tokens in, {got} out").format(
+                sent=tokens.input_tokens, got=tokens.output_tokens
+            )
         flag = note if index == mark else None
         lines.append(f"{head} · {lanes[lane]}" + (f"  <-- {flag}" if flag else ""))
         lines += [f"    {': '.join(filter(None, (part.label, part.body)))}" for part in parts]
@@ -102,6 +106,13 @@ def excerpt(
     return View("\n".join(lines), (_header(lanes) if header else "") + body)
 
 
+def how_it_ended(run: Run) -> str:
+    """Why a run stopped short of an answer. Empty if it did not."""
+    if run.status not in ENDINGS:
+        return ""
+    return _(ENDINGS[run.status]).format(error=run.error or _("interrupted"))
+
+
 def scrolling(inner: str) -> str:
     return f'<div tabindex="0" style="max-height:640px;overflow:auto">{inner}</div>'
 
@@ -109,11 +120,11 @@ def scrolling(inner: str) -> str:
 def speaker(ids: Sequence[str]) -> str:
     """Name what answered. It is never called Claude unless the ids are the real API's."""
     if ids and ids[0].startswith(RECORDED):
-        return f"{ids[0].removeprefix(RECORDED)} (recording)"
+        return _("{model} (recording)").format(model=ids[0].removeprefix(RECORDED))
     for sign, name in SPEAKERS.items():
         if any(each.startswith((f"msg{sign}", f"toolu{sign}")) for each in ids):
-            return name
-    return "Model"
+            return _(name)
+    return _("Model")
 
 
 def as_plain(value: Any) -> Any:
@@ -127,7 +138,7 @@ def as_plain(value: Any) -> Any:
     try:
         return json.loads(json.dumps(value, default=convert, skipkeys=True))
     except ValueError:
-        raise NocError("The history contains itself: a list was appended to itself.") from None
+        raise NocError(_("The history contains itself: a list was appended to itself.")) from None
 
 
 def _ids(run: Run | None, numbers: Mapping[str, int]) -> list[str]:
@@ -141,7 +152,7 @@ def _parts(message: Any, numbers: dict[str, int]) -> Iterator[Part]:
     lane = MODEL if message.get("role") == "assistant" else YOU
     content = message.get("content")
     if not content:
-        yield Part(lane, "(empty)")
+        yield Part(lane, _("(empty)"))
         return
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, dict):
@@ -161,14 +172,20 @@ def _part(block: dict[str, Any], lane: int, numbers: dict[str, int]) -> Part:
         return Part(lane, f"tool_use #{number} · {call_id}", clip(call, 2000), is_code=True)
     if kind == "tool_result":
         call_id, failed = str(block.get("tool_use_id")), bool(block.get("is_error"))
-        joined = f"for #{numbers[call_id]}" if call_id in numbers else "for no known call"
-        label = f"tool_result {joined} · {call_id}" + (" · is_error" if failed else "")
+        joined = _("tool_result for no known call")
+        if call_id in numbers:
+            joined = _("tool_result for #{number}").format(number=numbers[call_id])
+        label = f"{joined} · {call_id}" + (" · is_error" if failed else "")
         content = block.get("content", "")
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
         if text != unmarked(text):
-            label, text = f"{label} · marked untrusted", unmarked(text)
+            label, text = " · ".join([label, _("marked untrusted")]), unmarked(text)
         return Part(TOOLS, label, clip(text, PREVIEW_CHARS), is_code=True, is_error=failed)
-    return Part(lane, f"({kind} block)", clip(str(block.get("thinking") or ""), PREVIEW_CHARS))
+    return Part(
+        lane,
+        _("({kind} block)").format(kind=kind),
+        clip(str(block.get("thinking") or ""), PREVIEW_CHARS),
+    )
 
 
 def _header(lanes: Sequence[str]) -> str:

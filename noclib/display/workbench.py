@@ -14,10 +14,11 @@ from noclib.models import DEFAULT_MODEL
 from noclib.offline import first_violation
 from noclib.schemas import BadArguments, WrittenParameters
 from noclib.tools import Tool
+from noclib.translation import N_, _
 
-API = "Would the API take it?"
-ADVICE = "Advice, from simple word rules"
-SAMPLES = "Do the samples fit the schema?"
+API = N_("Would the API take it?")
+ADVICE = N_("Advice, from simple word rules")
+SAMPLES = N_("Do the samples fit the schema?")
 MARKS: dict[Tone, str] = {"green": "✓", "red": "✗", "amber": "△", "plain": "○"}
 # A text area has no option for its font, and the default is too large for half a page.
 CODE_FONT = "<style>.noc-code textarea{font-family:monospace;font-size:12px}</style>"
@@ -40,18 +41,20 @@ def schema_workbench(
     if isinstance(definition, Tool):
         definition = definition.definition
     if not isinstance(definition, Mapping):
-        raise NocError("schema_workbench() takes a tool, or its definition as a dict.")
+        raise NocError(_("schema_workbench() takes a tool, or its definition as a dict."))
     if not isinstance(samples, list | tuple):
-        raise NocError('Give the samples as a list of dicts, such as [{"name": "pe1-hni"}].')
+        raise NocError(_('Give the samples as a list of dicts, such as [{"name": "pe1-hni"}].'))
     try:
         plain, plain_samples = json.loads(json.dumps([dict(definition), samples]))
     except (TypeError, ValueError):
         raise NocError(
-            'The definition and the samples must be JSON. Replace any `...`, write "string" in '
-            "place of `str`, and use lists in place of sets."
+            _(
+                'The definition and the samples must be JSON. Replace any `...`, write "string" in '
+                "place of `str`, and use lists in place of sets."
+            )
         ) from None
     if not all(isinstance(plain.get(key, ""), str) for key in ("name", "description")):
-        raise NocError("A tool's `name` and `description` must each be one string.")
+        raise NocError(_("A tool's `name` and `description` must each be one string."))
     return Workbench(plain, plain_samples)
 
 
@@ -64,10 +67,10 @@ class Workbench(Panel):
         self.schema = ipywidgets.Textarea(rows=14).add_class("noc-code")
         self.samples = ipywidgets.Textarea(rows=4).add_class("noc-code")
         self._editors = {
-            "Name": self.name,
-            "Description": self.description,
-            "Input schema, as JSON": self.schema,
-            "Sample arguments, one set per line": self.samples,
+            _("Name"): self.name,
+            _("Description"): self.description,
+            _("Input schema, as JSON"): self.schema,
+            _("Sample arguments, one set per line"): self.samples,
         }
         self._start = (
             definition.get("name", ""),
@@ -76,7 +79,7 @@ class Workbench(Panel):
             "\n".join(json.dumps(sample, ensure_ascii=False) for sample in samples),
         )
         self.report = html()
-        self.reset = self.button("Start again", self._start_again)
+        self.reset = self.button(_("Start again"), self._start_again)
         self._start_again()
         self._draw()
 
@@ -98,7 +101,7 @@ class Workbench(Panel):
         typed = [(label, editor.value) for label, editor in self._editors.items()]
         text = "\n".join(f"{label}:\n{value}" for label, value in typed)
         markup = "".join(box("plain", small(escape(label)) + pre(value)) for label, value in typed)
-        markup = fold("The tool on the workbench", markup) + report.html
+        markup = fold(_("The tool on the workbench"), markup) + report.html
         return View(f"{text}\n\n{report.text}", f'<div style="max-width:860px">{markup}</div>')
 
     def _start_again(self) -> None:
@@ -114,16 +117,16 @@ class Workbench(Panel):
         try:
             schema = _read_json(self.schema.value)
         except NocError as error:
-            verdict = Finding("red", "The schema is not JSON yet.", str(error))
+            verdict = Finding("red", _("The schema is not JSON yet."), str(error))
         else:
             edits = {"name": self.name.value, "description": self.description.value}
             verdict = _api_verdict(self._original | edits | {"input_schema": schema})
         advice = [Finding("amber", each) for each in advise(self.description.value, schema)]
         return _drawn(
             {
-                API: [verdict],
-                ADVICE: advice or [Finding("green", "The word rules find nothing missing.")],
-                SAMPLES: list(_check_samples(schema, self.samples.value)),
+                _(API): [verdict],
+                _(ADVICE): advice or [Finding("green", _("The word rules find nothing missing."))],
+                _(SAMPLES): list(_check_samples(schema, self.samples.value)),
             }
         )
 
@@ -132,22 +135,22 @@ def _api_verdict(definition: dict[str, Any]) -> Finding:
     messages = [{"role": "user", "content": "Hello"}]
     request = {"model": DEFAULT_MODEL, "max_tokens": 1024, "messages": messages}
     if violation := first_violation(request | {"tools": [definition]}):
-        sentence = "Refused, with status {status}."
+        sentence = _("Refused, with status {status}.")
         return Finding("red", sentence.format(status=violation.status), violation.message)
-    return Finding("green", "Accepted. That does not make it a good tool.")
+    return Finding("green", _("Accepted. That does not make it a good tool."))
 
 
 def _check_samples(schema: object, text: str) -> Iterator[Finding]:
     if not text.strip():
-        yield Finding("plain", "Type some sample arguments to check them.")
+        yield Finding("plain", _("Type some sample arguments to check them."))
         return
     if not isinstance(schema, dict):
-        yield Finding("plain", "Mend the schema first.")
+        yield Finding("plain", _("Mend the schema first."))
         return
     try:
         parameters = WrittenParameters(schema)
     except NocError as error:
-        yield Finding("plain", "Mend the schema first.", str(error))
+        yield Finding("plain", _("Mend the schema first."), str(error))
         return
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
@@ -158,25 +161,25 @@ def _check_sample(parameters: WrittenParameters, line: str, number: int) -> Find
     try:
         arguments = _read_json(line, number)
     except NocError as error:
-        return Finding("red", "This sample is not JSON yet.", str(error))
+        return Finding("red", _("This sample is not JSON yet."), str(error))
     tone: Tone = "red"
     reason: object = ""
     try:
         if isinstance(arguments, dict):
             parameters.validate(arguments)
-            tone, sentence = "green", "Line {line} passes."
+            tone, sentence = "green", _("Line {line} passes.")
         else:
-            sentence = "Line {line} fails: arguments must be a JSON object."
+            sentence = _("Line {line} fails: arguments must be a JSON object.")
     except BadArguments as faults:
-        sentence, reason = "Line {line} fails: {reason}", faults
+        sentence, reason = _("Line {line} fails: {reason}"), faults
     except Exception as error:  # some malformed schemas compile, and break only when used
-        sentence, reason = "Line {line} cannot be checked. Mend the schema: {reason}", error
+        sentence, reason = _("Line {line} cannot be checked. Mend the schema: {reason}"), error
     return Finding(tone, sentence.format(line=number, reason=reason), clip(line, 200))
 
 
 def _read_json(text: str, first_line: int = 1) -> object:
     def refuse(word: str) -> NoReturn:
-        sentence = "JSON has no {word}. Write a number."
+        sentence = _("JSON has no {word}. Write a number.")
         raise NocError(sentence.format(word=word))
 
     try:
@@ -186,10 +189,10 @@ def _read_json(text: str, first_line: int = 1) -> object:
         # A text area has no line numbers, so the line itself is quoted too.
         source = clip(text.split("\n")[error.lineno - 1].strip(), 200)
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        sentence = "Line {line}, column {column}: {problem}.\n{source}"
-        raise NocError(sentence.format(**place, problem=problem, source=source).strip()) from None
+        sentence = _("Line {line}, column {column}: {problem}.")
+        raise NocError(f"{sentence.format(**place, problem=problem)}\n{source}".strip()) from None
     except (RecursionError, ValueError):
-        raise NocError("It is nested too deeply, or holds too long a number.") from None
+        raise NocError(_("It is nested too deeply, or holds too long a number.")) from None
 
 
 def _drawn(sections: Mapping[str, Sequence[Finding]]) -> View:

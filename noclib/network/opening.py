@@ -10,11 +10,12 @@ from noclib.network.real import RealNetwork
 from noclib.network.simulator import SimulatedNetwork
 from noclib.paths import course_folder, default_inventory
 from noclib.settings import load_settings
+from noclib.translation import N_, _
 
 LABELS = {
-    "simulated": "Network: simulated. It behaves as FRR routers do, and no packet is sent.",
-    "lab": "Network: lab. Real FRR routers answer over SSH, inside this computer.",
-    "real": "Network: real. Pings and SSH logins are really sent, and nothing is changed.",
+    "simulated": N_("Network: simulated. It behaves as FRR routers do, and no packet is sent."),
+    "lab": N_("Network: lab. Real FRR routers answer over SSH, inside this computer."),
+    "real": N_("Network: real. Pings and SSH logins are really sent, and nothing is changed."),
 }
 
 
@@ -54,6 +55,11 @@ def open_network(
 
 def describe_network(network: Network) -> str:
     """One line that says what answers `ping` and `show`."""
+    return _(english_label(network))
+
+
+def english_label(network: Network) -> str:
+    """The same line for a model to read, whatever the learner's language."""
     if isinstance(network, SimulatedNetwork):
         return LABELS["simulated"]
     return LABELS["real" if isinstance(network, RealNetwork) else "lab"]

@@ -25,6 +25,7 @@ from noclib.offline import IsolatedClient
 from noclib.offline.endpoint import BASE_URL
 from noclib.settings import load_settings
 from noclib.tools import Tool
+from noclib.translation import N_, _
 
 if TYPE_CHECKING:
     from noclib.network.lab import LabNetwork
@@ -33,10 +34,10 @@ Assistant = Callable[[anthropic.Anthropic, list[Tool], str], object]
 
 # One incident, rounded up from the baseline's tokens, with room for a real model's thinking.
 TYPICAL = Usage(input_tokens=80_000, output_tokens=4_000)
-INTERRUPTED = "You interrupted it."
+INTERRUPTED = N_("You interrupted it.")
 # Every later incident would fail in the same way, and that says nothing about the assistant.
 HOPELESS = (BudgetError, anthropic.APIConnectionError, anthropic.NotFoundError)
-SHUT_OUT = {401: "The API refused the key.", 403: "The key may not make this request."}
+SHUT_OUT = {401: N_("The API refused the key."), 403: N_("The key may not make this request.")}
 
 
 class Stopped(NocError):
@@ -71,7 +72,7 @@ def evaluate(
     client = client or connect()
     backend = _backend(client)
     if backend == "claude" and not (confirm or _ask)(_estimate(client, count)):
-        raise NocError("The evaluation was not started, and nothing was billed.")
+        raise NocError(_("The evaluation was not started, and nothing was billed."))
 
     records: list[Record] = []
     stopped = None
@@ -128,7 +129,7 @@ def _work(
 
 
 def _check_assistant(assistant: Assistant) -> None:
-    form = "The assistant must be a plain function: def assistant(client, tools, complaint)."
+    form = _("The assistant must be a plain function: def assistant(client, tools, complaint).")
     if inspect.iscoroutinefunction(assistant) or inspect.isgeneratorfunction(assistant):
         raise NocError(form)
     try:
@@ -147,22 +148,25 @@ def _backend(client: anthropic.Anthropic) -> Backend:
 def _estimate(client: anthropic.Anthropic, count: int) -> str:
     settings = load_settings()
     each = price(settings.model, TYPICAL)
-    text = (
-        f"This evaluation is billed to your API key. A rough estimate on {settings.model} is "
-        f"${each * count:.2f}: {count} at ${each:.3f} an incident."
-    )
+    text = _(
+        "This evaluation is billed to your API key. A rough estimate on {model} is "
+        "${total}: {count} at ${each} an incident."
+    ).format(model=settings.model, total=f"{each * count:.2f}", count=count, each=f"{each:.3f}")
     budget = next((each for each in client.middleware if isinstance(each, Budget)), None)
     if budget is None:
-        return f"{text} This client is not from connect(), so no budget limits it."
+        return f"{text} " + _("This client is not from connect(), so no budget limits it.")
     left = max(settings.budget_usd - budget.spent, 0)
-    text += f" The budget (NOC_BUDGET_USD) has ${left:.2f} left."
+    text += " " + _("The budget (NOC_BUDGET_USD) has ${left} left.").format(left=f"{left:.2f}")
     if left < each * count:
-        text += f" Expect it to stop early, with about {int(left / each)} scored."
+        text += " " + _("Expect it to stop early, with about {count} scored.").format(
+            count=int(left / each)
+        )
     return text
 
 
 def _ask(estimate: str) -> bool:
+    question = _("Go on?")
     try:
-        return input(f"{estimate} Go on? [y/N] ").strip().casefold() in ("y", "yes")
+        return input(f"{estimate} {question} [y/N] ").strip().casefold() in ("y", "yes")
     except (EOFError, OSError, NotImplementedError):  # nobody is there, as in a notebook under test
         return False

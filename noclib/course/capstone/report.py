@@ -6,23 +6,25 @@ from math import sqrt
 from typing import Any, Literal
 
 from noclib.course.capstone.scoring import Record
+from noclib.course.capstone.sentence import shown
 from noclib.display.markup import Tone, View, box, escape, small
 from noclib.network.faults import KINDS
+from noclib.translation import N_, _
 
 Backend = Literal["offline", "claude", "local"]
 
 LABELS: dict[Backend, str] = {
-    "offline": "Rule-based baseline: the offline practice model answered, not Claude.",
-    "claude": "Claude answered, and the calls were billed.",
-    "local": "The model on your own server answered.",
+    "offline": N_("Rule-based baseline: the offline practice model answered, not Claude."),
+    "claude": N_("Claude answered, and the calls were billed."),
+    "local": N_("The model on your own server answered."),
 }
 COSTS: dict[Backend, str] = {
-    "offline": " At Claude's prices that would be about ${:.2f}. Nothing was billed.",
-    "claude": " That cost about ${:.2f}.",
-    "local": "",
+    "offline": N_("At Claude's prices that would be about ${cost}. Nothing was billed."),
+    "claude": N_("That cost about ${cost}."),
 }
 COUNTS = ("incidents", "kinds", "diagnosed", "repairable", "repaired", "harmed")
-HEADINGS = ("kind", "incidents", "diagnosed", "repaired", "harmed")
+HEADINGS = (N_("kind"), N_("incidents"), N_("diagnosed"), N_("repaired"), N_("harmed"))
+TWO_FAULTS, NO_FAULT = N_("two faults"), N_("no fault")
 MOST_REASONS = 12
 Z = 1.96  # standard deviations that hold 95%
 
@@ -84,22 +86,28 @@ class Report:
     def __repr__(self) -> str:
         return repr(self._view())
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
         return self._view()._repr_mimebundle_()
 
     def _view(self) -> View:
-        heading = [f"Incidents: {self.incidents} (seed {self.seed}). {LABELS[self.backend]}"]
-        heading += [f"Stopped early. {self.stopped}"] if self.stopped else []
+        size = _("Incidents: {count} (seed {seed}).").format(count=self.incidents, seed=self.seed)
+        heading = [f"{size} {_(LABELS[self.backend])}"]
+        heading += (
+            [_("Stopped early. {reason}").format(reason=shown(self.stopped))]
+            if self.stopped
+            else []
+        )
         totals = [
-            _rate("Diagnosed", self.diagnosed, self.incidents),
-            _rate("Repaired", self.repaired, self.repairable),
-            _rate("Harmed", self.harmed, self.incidents),
+            _rate(_("Diagnosed"), self.diagnosed, self.incidents),
+            _rate(_("Repaired"), self.repaired, self.repairable),
+            _rate(_("Harmed"), self.harmed, self.incidents),
         ]
         rows, reasons, spent = self._by_kind(), self._reasons(), self._spent()
-        table = ["{:<22}{:>10}{:>11}{:>10}{:>8}".format(*row) for row in (HEADINGS, *rows)]
+        headings = tuple(map(_, HEADINGS))
+        table = ["{:<22}{:>10}{:>11}{:>10}{:>8}".format(*row) for row in (headings, *rows)]
         parts = [heading, totals, table, reasons, [spent]]
         text = "\n\n".join("\n".join(lines) for lines in parts if lines)
-        cells = [_row("th", HEADINGS), *(_row("td", row) for row in rows)]
+        cells = [_row("th", headings), *(_row("td", row) for row in rows)]
         tone: Tone = "red" if self.harmed else "amber" if self.failures or self.stopped else "green"
         html = (
             box(tone, f"{_lines(heading)}<b>{_lines(totals)}</b>")
@@ -110,39 +118,55 @@ class Report:
         return View(text, html)
 
     def _by_kind(self) -> list[tuple[object, ...]]:
-        groups: dict[str, list[Record]] = {name: [] for name in (*KINDS, "two faults", "no fault")}
+        groups: dict[str, list[Record]] = {name: [] for name in (*KINDS, TWO_FAULTS, NO_FAULT)}
         for record in self.records:
-            kinds = [fault.kind for fault in record.truth] or ["no fault"]
-            groups["two faults" if len(kinds) > 1 else kinds[0]].append(record)
+            kinds = [fault.kind for fault in record.truth] or [NO_FAULT]
+            groups[TWO_FAULTS if len(kinds) > 1 else kinds[0]].append(record)
         rows: list[tuple[object, ...]] = []
         for name, records in groups.items():
             if records:
                 part = Report(records, self.seed, self.backend)
                 repaired = f"{part.repaired}/{part.repairable}" if part.repairable else "-"
-                rows.append((name, part.incidents, part.diagnosed, repaired, part.harmed))
+                label = name if name in KINDS else _(name)
+                rows.append((label, part.incidents, part.diagnosed, repaired, part.harmed))
         return rows
 
     def _reasons(self) -> list[str]:
-        counted = Counter(reason for record in self.records for reason in record.reasons)
+        counted = Counter(shown(reason) for record in self.records for reason in record.reasons)
         lines = [f"{times:>4}: {reason}" for reason, times in counted.most_common(MOST_REASONS)]
         if len(counted) > MOST_REASONS:
-            lines.append(f"The records hold {len(counted) - MOST_REASONS} more reasons.")
-        return ["Why points were lost, and in how many incidents:", *lines] if lines else []
+            lines.append(
+                _("The records hold {count} more reasons.").format(
+                    count=len(counted) - MOST_REASONS
+                )
+            )
+        return [_("Why points were lost, and in how many incidents:"), *lines] if lines else []
 
     def _spent(self) -> str:
         turns, tokens, cost = (
             sum(getattr(record, name) for record in self.records)
             for name in ("turns", "tokens", "cost")
         )
-        return f"In all: {turns:,} turns and {tokens:,} tokens.{COSTS[self.backend].format(cost)}"
+        text = _("In all: {turns} turns and {tokens} tokens.").format(
+            turns=f"{turns:,}", tokens=f"{tokens:,}"
+        )
+        if self.backend in COSTS:
+            text += " " + _(COSTS[self.backend]).format(cost=f"{cost:.2f}")
+        return text
 
 
 def _rate(name: str, successes: int, trials: int) -> str:
     if not trials:
-        return f"{name}: 0 of 0"
+        return f"{name}: " + _("{count} of {total}").format(count=0, total=0)
     low, high = interval(successes, trials)
-    share = f"{successes / trials:.0%}; 95% interval {low:.0%} to {high:.0%}"
-    return f"{name}: {successes} of {trials} ({share})"
+    return f"{name}: " + _("{count} of {total} ({share}; {level} interval {low} to {high})").format(
+        count=successes,
+        total=trials,
+        share=f"{successes / trials:.0%}",
+        level="95%",
+        low=f"{low:.0%}",
+        high=f"{high:.0%}",
+    )
 
 
 def _lines(lines: list[str]) -> str:
