@@ -131,7 +131,7 @@ def _explained(violation: Violation | None) -> View:
     if violation is None:
         head = _("Accepted.")
         return View(
-            f"{head}\n{_(_(MERGED))}", box("green", f"<b>{escape(head)}</b> {prose(_(MERGED))}")
+            f"{head}\n{_(MERGED)}", box("green", f"<b>{escape(head)}</b> {prose(_(MERGED))}")
         )
     sentence = _("Refused, with status {status}.")
     head = sentence.format(status=violation.status)
