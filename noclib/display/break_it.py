@@ -82,7 +82,7 @@ class BreakIt(Panel):
             return View(_(NOTHING), box("amber", escape(_(NOTHING))))
         # Text cannot fold, so there the verdicts come last.
         lines = [
-            _(_(TITLE)),
+            _(TITLE),
             *self._notes,
             *(f"- {label}" for label in self._possible),
             "",
