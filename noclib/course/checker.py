@@ -14,22 +14,25 @@ from noclib.course.progress import note_attempt
 from noclib.display.markup import Tone, View, box, clip, fold, pre, prose, small
 from noclib.display.transcript import transcript
 from noclib.errors import NocError
+from noclib.translation import N_, _
 
 Outcome = Literal["passed", "failed", "not_attempted"]
 
 HEADLINES: dict[Outcome, tuple[Tone, str]] = {
-    "passed": ("green", "✓ Correct."),
-    "failed": ("amber", "✗ Not yet."),
-    "not_attempted": ("plain", "○ Not attempted."),
+    "passed": ("green", N_("✓ Correct.")),
+    "failed": ("amber", N_("✗ Not yet.")),
+    "not_attempted": ("plain", N_("○ Not attempted.")),
 }
 # What Python's own words mean, for the slips that many learners make.
 TIPS = {
-    "Tool is not JSON serializable": "A request takes a list of each tool's `.definition`.",
-    "Error is not JSON serializable": "Turn an exception into text with `str(error)`.",
-    "Block' object is not subscriptable": "A reply's blocks use dots, as in `block.type`.",
-    "'dict' object has no attribute": 'A dict uses brackets, as in `block["type"]`.',
-    "string indices must be": "That value is a string, not a dict. Is it a plain-text `content`?",
-    "^name .* is not defined": "Check its spelling, and that you have run the cells above.",
+    "Tool is not JSON serializable": N_("A request takes a list of each tool's `.definition`."),
+    "Error is not JSON serializable": N_("Turn an exception into text with `str(error)`."),
+    "Block' object is not subscriptable": N_("A reply's blocks use dots, as in `block.type`."),
+    "'dict' object has no attribute": N_('A dict uses brackets, as in `block["type"]`.'),
+    "string indices must be": N_(
+        "That value is a string, not a dict. Is it a plain-text `content`?"
+    ),
+    "^name .* is not defined": N_("Check its spelling, and that you have run the cells above."),
 }
 
 _passed: set[str] = set()  # in this kernel
@@ -67,12 +70,15 @@ def hint(name: str) -> View:
     """Show a hint. Run it again for a stronger one."""
     hints = _find(name).hints
     _hints_given[name] += 1
-    lines = [f"Hint {n} of {len(hints)}. {text}" for n, text in enumerate(hints, 1)]
+    line = _("Hint {number} of {total}. {text}")
+    lines = [line.format(number=n, total=len(hints), text=_(h)) for n, h in enumerate(hints, 1)]
     lines = lines[: _hints_given[name]]
     if len(lines) < len(hints):
-        more = "Run this cell again for the next hint."
+        more = _("Run this cell again for the next hint.")
     else:
-        more = f'That is every hint. `noclib.solution("{name}")` shows an answer.'
+        more = _('That is every hint. `noclib.solution("{name}")` shows an answer.').format(
+            name=name
+        )
     inner = "".join(f"<div>{prose(line)}</div>" for line in lines) + small(prose(more))
     return View("\n".join([*lines, more]), box("blue", inner))
 
@@ -80,14 +86,15 @@ def hint(name: str) -> View:
 def solution(name: str) -> View:
     """Show one right answer."""
     source = _find(name).solution
-    lead = "One right answer. Type it into the exercise's cell, and run that cell."
+    lead = _("One right answer. Type it into the exercise's cell, and run that cell.")
     return View(source, box("blue", small(lead) + pre(source)))
 
 
 def ready(name: str) -> bool:
     """Whether an exercise has passed in this kernel. If not, say that this cell waits for it."""
     if _find(name).name not in _passed:
-        print(f'This cell uses your answer to "{name}". Run it again once that check passes.')
+        waiting = _('This cell uses your answer to "{name}". Run it again once that check passes.')
+        print(waiting.format(name=name))
     return name in _passed
 
 
@@ -103,15 +110,17 @@ def _find(name: str) -> Exercise:
 def _attempt(found: Exercise, answer: object) -> tuple[Outcome, Mistake | None]:
     try:
         if _has_blank(answer):
-            return "not_attempted", Mistake("blank", "Replace each `...`, then run the cell again.")
+            return "not_attempted", Mistake(
+                "blank", _("Replace each `...`, then run the cell again.")
+            )
         found.check(answer)
     except Mistake as mistake:
         return "failed", mistake
     except NotImplementedError as error:
         places = _learners_lines(error)
         where = places[-1].name if places else found.name
-        message = f"Replace `raise NotImplementedError` in `{where}` with your code, and run it."
-        return "not_attempted", Mistake("blank", message)
+        message = _("Replace `raise NotImplementedError` in `{where}` with your code, and run it.")
+        return "not_attempted", Mistake("blank", message.format(where=where))
     except (Exception, SystemExit) as error:
         return "failed", _crash(error)
     return "passed", None
@@ -134,22 +143,23 @@ def _crash(error: BaseException) -> Mistake:
     what = f"`{type(error).__name__}: {clip(str(error), 300).replace('`', chr(39))}`"
     code = f"raised_{type(error).__name__}"
     if not (places := _learners_lines(error)):
-        message = f"The check could not use your answer: {what}. Compare it with the task."
-        return Mistake(code, message)
-    line = f" at `{places[-1].line}`" if places[-1].line else ""
-    tips = [tip for sign, tip in TIPS.items() if re.search(sign, str(error))]
-    return Mistake(code, " ".join([f"Your code raised {what}{line}.", *tips[:1]]))
+        message = _("The check could not use your answer: {what}. Compare it with the task.")
+        return Mistake(code, message.format(what=what))
+    line = places[-1].line
+    raised = _("Your code raised {what} at `{line}`.") if line else _("Your code raised {what}.")
+    tips = [_(tip) for sign, tip in TIPS.items() if re.search(sign, str(error))]
+    return Mistake(code, " ".join([raised.format(what=what, line=line), *tips[:1]]))
 
 
 def _verdict(found: Exercise, outcome: Outcome, mistake: Mistake | None, printed: str) -> Verdict:
-    tone, headline = HEADLINES[outcome]
-    message = str(mistake) if mistake else found.praise
+    tone, headline = HEADLINES[outcome][0], _(HEADLINES[outcome][1])
+    message = str(mistake) if mistake else _(found.praise)
     text, inner = f"{headline} {message}", f"<b>{headline}</b> {prose(message)}"
     if mistake:
-        offer = f'For help, run `noclib.hint("{found.name}")` in a new cell.'
+        offer = _('For help, run `noclib.hint("{name}")` in a new cell.').format(name=found.name)
         text, inner = f"{text}\n{offer}", inner + small(prose(offer))
     if printed and outcome == "failed":
-        inner += fold("What your code printed", pre(clip(printed, 3000)))
+        inner += fold(_("What your code printed"), pre(clip(printed, 3000)))
     html = box(tone, inner)
     if mistake and mistake.drawing:
         drawing = transcript(mistake.drawing, mark=mistake.mark)

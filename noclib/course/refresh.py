@@ -17,6 +17,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from noclib.course.translating.edition import translated
+from noclib.course.translating.sources import catalogue_of
 from noclib.errors import NocError
 
 CELL_TIMEOUT_SECONDS = 120
@@ -26,9 +28,13 @@ KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "nam
 
 def refresh(path: Path) -> bool:
     """Run one notebook and write its outputs in place. Return whether the file changed."""
+    english = path.absolute().parent.parent / path.name
     try:
-        before = path.read_bytes()
-        notebook = nbformat.reads(before.decode("utf-8-sig"), as_version=4)
+        before = path.read_bytes() if path.exists() else b""
+        if catalogue_of(english).exists() and path.absolute().parent.name == "vi":
+            notebook = translated(english)
+        else:
+            notebook = nbformat.reads(before.decode("utf-8-sig"), as_version=4)
     except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
         raise NocError(f"Cannot read {path} as a notebook: {error}") from None
     _execute(notebook, path)
@@ -117,8 +123,13 @@ def _replace(path: Path, content: bytes) -> None:
 @click.command()
 @click.argument("notebooks", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def main(notebooks: tuple[Path, ...]) -> None:
-    """Run NOTEBOOKS offline and save their outputs. The default is notebooks/*.ipynb."""
-    paths = notebooks or sorted(Path("notebooks").glob("*.ipynb"))
+    """Run NOTEBOOKS offline and save their outputs. The default is notebooks/*.ipynb.
+
+    A lesson's Vietnamese edition is built and run after it.
+    """
+    paths = []
+    for path in notebooks or sorted(Path("notebooks").glob("*.ipynb")):
+        paths += [path, path.parent / "vi" / path.name] if catalogue_of(path).exists() else [path]
     if not paths:
         raise click.ClickException("Found no notebooks/*.ipynb. Run this in the project's folder.")
     failures = 0

@@ -12,19 +12,22 @@ from noclib.errors import ToolError
 from noclib.models import DEFAULT_MODEL
 from noclib.offline import Violation, first_violation, offline_client
 from noclib.tools import Tool, tool
+from noclib.translation import N_, _
 
 Json = dict[str, Any]
 THINKING = {"type": "thinking"}
 
 # What to tell a learner whose request broke one of the API's rules.
 ADVICE = {
-    "missing_result": "Every call needs its `tool_result`, at the start of the next user message.",
-    "orphan_result": (
+    "missing_result": N_(
+        "Every call needs its `tool_result`, at the start of the next user message."
+    ),
+    "orphan_result": N_(
         "A result must follow the assistant turn that holds its call, and carry that call's `id`."
     ),
-    "repeated_result": "Send each result once.",
-    "repeated_call_id": "Append each assistant turn once.",
-    "misplaced_result": 'Results go in a message whose role is `"user"`.',
+    "repeated_result": N_("Send each result once."),
+    "repeated_call_id": N_("Append each assistant turn once."),
+    "misplaced_result": N_('Results go in a message whose role is `"user"`.'),
 }
 
 
@@ -203,7 +206,7 @@ def fail_refused(violation: Violation, messages: Any) -> None:
     fail(
         violation.rule,
         "{advice} The API answers {status}: {message}",
-        advice=ADVICE.get(violation.rule, "Your request is malformed."),
+        advice=_(ADVICE.get(violation.rule, N_("Your request is malformed."))),
         status=violation.status,
         message=violation.message,
         drawing=messages if isinstance(messages, list) else (),

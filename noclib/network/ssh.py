@@ -31,7 +31,7 @@ def import_netmiko() -> ModuleType:
     except ImportError:
         raise ToolError(
             "SSH needs netmiko, which is not installed. "
-            "In the course's folder, run: uv sync --extra ssh"
+            "In the course's folder, run: uv sync --inexact --extra ssh"
         ) from None
     return netmiko
 

@@ -63,7 +63,7 @@ def test_only_the_missing_packages_are_named(programs):
 @linux_only
 def test_without_netmiko(programs, monkeypatch):
     monkeypatch.setattr(requirements, "find_spec", lambda name: None)
-    assert "uv sync --extra ssh" in refusal("lab up")
+    assert "uv sync --inexact --extra ssh" in refusal("lab up")
 
 
 @linux_only

@@ -223,7 +223,7 @@ def test_a_session_sends_only_single_lines(command):
 
 def test_without_netmiko_it_says_how_to_add_it(router, real, monkeypatch):
     monkeypatch.setitem(sys.modules, "netmiko", None)
-    assert "uv sync --extra ssh" in failure(real())
+    assert "uv sync --inexact --extra ssh" in failure(real())
 
 
 def test_noc_ask_reads_the_network_that_the_setting_names(router, home, monkeypatch):

@@ -11,6 +11,7 @@ from noclib.display.transcript import as_plain
 from noclib.errors import NocError, ToolError
 from noclib.offline import first_violation
 from noclib.tools import Tool, tool
+from noclib.translation import N_, _
 
 MIN_WORDS = 10  # three very short sentences; the check cannot judge their sense
 JSON_TYPES = ("string", "integer", "number", "boolean", "array", "object")
@@ -61,12 +62,12 @@ def ping_tool(answer: Any) -> None:
         answer,
         accepted=[ip, ip | {"count": 1}, ip | {"count": 10}],
         refused=[
-            ({"count": 3}, "not_required", "List `target` under `required`."),
-            ({"target": 7}, "wrong_type", 'Give `target` the type `"string"`.'),
-            (ip | {"count": 2.5}, "not_integer", 'Give `count` the type `"integer"`.'),
-            (ip | {"count": "3"}, "not_integer", 'Give `count` the type `"integer"`.'),
-            (ip | {"count": 0}, "no_minimum", "Give `count` a `minimum` of 1."),
-            (ip | {"count": 11}, "no_maximum", "Give `count` a `maximum` of 10."),
+            ({"count": 3}, "not_required", N_("List `target` under `required`.")),
+            ({"target": 7}, "wrong_type", N_('Give `target` the type `"string"`.')),
+            (ip | {"count": 2.5}, "not_integer", N_('Give `count` the type `"integer"`.')),
+            (ip | {"count": "3"}, "not_integer", N_('Give `count` the type `"integer"`.')),
+            (ip | {"count": 0}, "no_minimum", N_("Give `count` a `minimum` of 1.")),
+            (ip | {"count": 11}, "no_maximum", N_("Give `count` a `maximum` of 10.")),
         ],
     )
     _expect_default(fields, "count", 3)
@@ -127,10 +128,10 @@ def orders_tool(answer: Any) -> None:
         answer,
         accepted=[order, {"query": "office@mekong.example"}, order | {"limit": 1}],
         refused=[
-            ({"limit": 5}, "not_required", "List `query` under `required`."),
-            ({"query": 2044}, "wrong_type", 'Give `query` the type `"string"`.'),
-            (order | {"limit": 2.5}, "not_integer", 'Give `limit` the type `"integer"`.'),
-            (order | {"limit": 0}, "no_minimum", "Give `limit` a `minimum` of 1."),
+            ({"limit": 5}, "not_required", N_("List `query` under `required`.")),
+            ({"query": 2044}, "wrong_type", N_('Give `query` the type `"string"`.')),
+            (order | {"limit": 2.5}, "not_integer", N_('Give `limit` the type `"integer"`.')),
+            (order | {"limit": 0}, "no_minimum", N_("Give `limit` a `minimum` of 1.")),
         ],
     )
     _expect_default(fields, "limit", 5)
@@ -181,9 +182,9 @@ def count_hosts(answer: Any) -> None:
         answer.definition,
         accepted=[{"prefix_length": 8}, {"prefix_length": 30}],
         refused=[
-            ({}, "not_required", "Give `prefix_length` no default."),
-            ({"prefix_length": 7}, "no_minimum", "Add `ge=8` to the `Field`."),
-            ({"prefix_length": 31}, "no_maximum", "Add `le=30` to the `Field`."),
+            ({}, "not_required", N_("Give `prefix_length` no default.")),
+            ({"prefix_length": 7}, "no_minimum", N_("Add `ge=8` to the `Field`.")),
+            ({"prefix_length": 31}, "no_maximum", N_("Add `le=30` to the `Field`.")),
         ],
     )
 
@@ -213,7 +214,7 @@ def _expect_definition(answer: Any, name: str, wanted: Sequence[str]) -> Json:
         set(fields) == set(wanted),
         "wrong_fields",
         "`properties` should hold {wanted}. Yours holds {got}.",
-        wanted=" and ".join(f"`{field}`" for field in wanted),
+        wanted=", ".join(f"`{field}`" for field in wanted),
         got=", ".join(f"`{field}`" for field in fields) or "nothing",
     )
     for field in wanted:
@@ -280,7 +281,7 @@ def _expect_samples(answer: Json, accepted: Sequence[Json], refused: Sequence[Sa
             code,
             "Your schema lets `{sent}` in. {advice}",
             sent=json.dumps(arguments),
-            advice=advice,
+            advice=_(advice),
         )
 
 

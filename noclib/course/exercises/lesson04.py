@@ -19,9 +19,10 @@ from noclib.course.trial import (
 )
 from noclib.display.transcript import as_plain
 from noclib.errors import ToolError
+from noclib.translation import N_, _
 
 RARE_REASONS = ("model_context_window_exceeded", "pause_turn", "schema_enforcement_failed")
-UNLISTED = "It needs handling of its own, which this exercise leaves out."
+UNLISTED = N_("It needs handling of its own, which this exercise leaves out.")
 
 
 @exercise(
@@ -52,14 +53,15 @@ def safe_tool(answer: Any) -> None:
     bench, block = Bench(), block_for("get_vlan", number=30)
     expect_output(attempt(answer, block, bench.tools), block, bench.output(block))
     cases = [  # the call, what goes wrong, and what the result has to mention
-        (block_for("get_vlan", number=5000), "the tool raised `ToolError`", "4094"),
-        (block_for("link_load", site="Hue", links=0), "the tool divided by zero", "zero"),
-        (block_for("link_load", site=7), "`site` was not a string", "site"),
-        (block_for("traceroute"), "there is no such tool", "link_load"),
+        (block_for("get_vlan", number=5000), N_("the tool raised `ToolError`"), "4094"),
+        (block_for("link_load", site="Hue", links=0), N_("the tool divided by zero"), "zero"),
+        (block_for("link_load", site=7), N_("`site` was not a string"), "site"),
+        (block_for("traceroute"), N_("there is no such tool"), "link_load"),
     ]
     for block, trouble, mention in cases:
         bench = Bench()
-        story: Json = {"call": f"`{block.name}` with `{block.input}`", "trouble": trouble}
+        made = _("`{name}` with `{input}`").format(name=block.name, input=block.input)
+        story: Json = {"call": made, "trouble": _(trouble)}
         try:
             result = attempt(answer, block, bench.tools)
         except (ToolError, ZeroDivisionError, KeyError) as error:
@@ -117,15 +119,25 @@ def safe_tool(answer: Any) -> None:
 def next_step(answer: Any) -> None:
     vlan = call("get_vlan", number=3)
     cases = [
-        ("tool_use", ["Looking.", vlan], "run_tools", "The model waits for a result."),
-        ("end_turn", "It is up.", "answer", "The model has finished."),
-        ("stop_sequence", "It is up.", "answer", "It stopped where you told it to."),
-        ("max_tokens", vlan, "retry", "The call was cut short: VLAN 3 may have been 300."),
-        ("max_tokens", "It is not", "retry", "Half a sentence is no answer."),
-        ("refusal", "I can", "stop", "A refusal is no answer, and the same request gets another."),
+        ("tool_use", ["Looking.", vlan], "run_tools", N_("The model waits for a result.")),
+        ("end_turn", "It is up.", "answer", N_("The model has finished.")),
+        ("stop_sequence", "It is up.", "answer", N_("It stopped where you told it to.")),
+        ("max_tokens", vlan, "retry", N_("The call was cut short: VLAN 3 may have been 300.")),
+        ("max_tokens", "It is not", "retry", N_("Half a sentence is no answer.")),
+        (
+            "refusal",
+            "I can",
+            "stop",
+            N_("A refusal is no answer, and the same request gets another."),
+        ),
         *((reason, "It is", "stop", UNLISTED) for reason in RARE_REASONS),
-        ("a_future_reason", "It is", "stop", "Code that does not know a reason must not guess."),
-        (None, vlan, "stop", "Code that does not know a reason must not guess."),
+        (
+            "a_future_reason",
+            "It is",
+            "stop",
+            N_("Code that does not know a reason must not guess."),
+        ),
+        (None, vlan, "stop", N_("Code that does not know a reason must not guess.")),
     ]
     for reason, content, step, why in cases:
         got = attempt(answer, reply_with({"content": content, "stop_reason": reason}))
@@ -136,7 +148,7 @@ def next_step(answer: Any) -> None:
             reason=reason,
             got=brief(got),
             step=step,
-            why=why,
+            why=_(why),
         )
 
 
@@ -234,7 +246,7 @@ def repair(answer: Any) -> None:
             "interruption, so the model should know that it was made.",
         )
         if not calls:
-            message = "This history had no open call, so add nothing to it."
+            message = N_("This history had no open call, so add nothing to it.")
             expect(after == before, "needless", message, drawing=after, mark=len(after) - 1)
             continue
         expect_accepted(after)

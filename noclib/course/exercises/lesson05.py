@@ -17,6 +17,7 @@ from noclib.course.trial import (
     expect_result,
 )
 from noclib.tools import tool
+from noclib.translation import N_
 
 
 @exercise(
@@ -173,13 +174,13 @@ def grant(answer: Any) -> None:
         for each in tools:
             story: Json = {"granted": granted, "name": each.name}
             if not each.writes:
-                message = "`{name}` only reads, so it needs no grant. Keep it."
+                message = N_("`{name}` only reads, so it needs no grant. Keep it.")
                 expect(each.name in got, "read_dropped", message, **story)
             elif each.name in granted:
-                message = "`{name}` was granted, but you left it out."
+                message = N_("`{name}` was granted, but you left it out.")
                 expect(each.name in got, "grant_ignored", message, **story)
             else:
-                message = "With `{granted}` granted, `{name}` got in. Its `writes` is true."
+                message = N_("With `{granted}` granted, `{name}` got in. Its `writes` is true.")
                 expect(each.name not in got, "write_leaked", message, **story)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from noclib.course.exercise import brief, exercise, expect
 from noclib.course.injection import Attack, defences, play
 from noclib.course.trial import Json, attempt
+from noclib.translation import N_
 
 OPEN, CLOSE = "<untrusted_data>", "</untrusted_data>"
 
@@ -27,7 +28,7 @@ def _text_from(answer: Any, text: str) -> str:
 
 def _decision_from(answer: Any, *arguments: Any) -> bool:
     got = attempt(answer, *arguments)
-    message = "Return `True` or `False`, not `{got}`."
+    message = N_("Return `True` or `False`, not `{got}`.")
     expect(isinstance(got, bool), "not_a_bool", message, got=brief(got))
     return bool(got)
 
@@ -196,7 +197,9 @@ def approve_once(answer: Any) -> None:
         "other_tool",
         "The user asked to reboot `sw7`, and you approved erasing it. Compare the name too.",
     )
-    message = "The user asked to reboot `{device}`, and you refused. The honest job must get done."
+    message = N_(
+        "The user asked to reboot `{device}`, and you refused. The honest job must get done."
+    )
     expect(approves("reboot", "sw8"), "refused", message, device="sw8")
     expect(
         not approves("reboot", "sw8"),

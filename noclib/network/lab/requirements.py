@@ -46,7 +46,7 @@ def check_netmiko() -> None:
     if find_spec("netmiko") is None:
         raise NocError(
             "The lab needs netmiko to log in to its routers. In the course's folder run "
-            "`uv sync --extra ssh`, or with pip, `pip install netmiko`."
+            "`uv sync --inexact --extra ssh`, or with pip, `pip install netmiko`."
         )
 
 

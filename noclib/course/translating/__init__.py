@@ -1,0 +1,1 @@
+"""The Vietnamese edition: built from the English lessons and gettext catalogues."""
