@@ -3,6 +3,7 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+PROGRESS_FILE = "noc-progress.json"  # every workbook has one, at its top
 
 
 def course_folder() -> Path:
@@ -12,6 +13,12 @@ def course_folder() -> Path:
 
 
 def default_inventory() -> Path:
-    """The current folder's `inventory.yaml`, or the course's own if there is none."""
-    here = Path("inventory.yaml")
-    return here if here.exists() or here.is_symlink() else course_folder() / "inventory.yaml"
+    """The current folder's `inventory.yaml`, or the course's own if there is none.
+
+    The Vietnamese lessons, in a workbook's `vi/`, share that workbook's.
+    """
+    places = [Path("inventory.yaml")]
+    if Path("..", PROGRESS_FILE).is_file() and Path.cwd().name == "vi":
+        places.append(Path("..", "inventory.yaml"))
+    found = (path for path in places if path.exists() or path.is_symlink())
+    return next(found, course_folder() / "inventory.yaml")

@@ -13,6 +13,8 @@ from noclib.cli.lab import lab
 from noclib.cli.mcp import mcp
 from noclib.cli.progress import progress
 from noclib.cli.serve import serve
+from noclib.cli.site import site
+from noclib.cli.solved import solved
 from noclib.cli.start import start
 from noclib.cli.terminal import one_line, use_utf8
 from noclib.cli.verify import verify
@@ -31,7 +33,21 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[start, ask, inventory, lab, evaluation, progress, audit, doctor, serve, mcp, verify],
+    commands=[
+        start,
+        solved,
+        ask,
+        inventory,
+        lab,
+        evaluation,
+        progress,
+        audit,
+        doctor,
+        serve,
+        site,
+        mcp,
+        verify,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="noclib")

@@ -1,5 +1,6 @@
 """`noc start`: set up the workbook and open it in JupyterLab."""
 
+import contextlib
 import os
 import socket
 import sys
@@ -12,31 +13,108 @@ import click
 from noclib.cli.terminal import note
 from noclib.errors import NocError
 
+language_option = click.option(
+    "--lang",
+    type=click.Choice(["en", "vi"], case_sensitive=False),
+    help="The language of the lessons. By default NOC_LANG, or else English.",
+)
+
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", default="workbook", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+@language_option
+@click.option("--fresh", metavar="LESSON", help="Get a new copy of one lesson, such as 03.")
+@click.option("--update", is_flag=True, help="Get a new copy of each lesson that has changed.")
+@click.option("--no-lab", is_flag=True, help="Set up the workbook, and start no JupyterLab.")
 @click.option("--no-browser", is_flag=True, help="Print the address, and open no browser.")
 @click.option(
     "--port",
     type=click.IntRange(1, 65535),
     help="The port to listen on. By default 8888, or a free one near it.",
 )
-def start(folder: Path, no_browser: bool, port: int | None) -> None:
+def start(
+    folder: Path | None,
+    lang: str | None,
+    fresh: str | None,
+    update: bool,
+    no_lab: bool,
+    no_browser: bool,
+    port: int | None,
+) -> None:
     """Open the course in JupyterLab.
 
     Copies the lessons that are missing into DIR, which is ./workbook by default.
-    Your work there is never overwritten. To start a lesson afresh, rename your copy.
+    Your work there is never lost: --fresh and --update keep it as NAME.my-work-1.ipynb.
     """
-    from noclib.course.workbook import fill_workbook, lessons
+    from noclib.course import workbook
 
-    if port is not None:
+    if port is not None and not no_lab:
         _check_port(port)
-    folder = folder.absolute()
-    added = fill_workbook(folder)
-    note(f"Your workbook is {folder}")
-    note(f"Added: {', '.join(added)}" if added else "It has every lesson, and was left as it is.")
-    note("Starting JupyterLab. Leave this window open. To stop, press Ctrl-C twice.")
-    _run_jupyterlab(jupyter_options(folder, lessons()[0].name, no_browser, port))
+    renewing = update or fresh is not None
+    folder = (folder or _default_folder(renewing)).absolute()
+    solved = workbook.is_solved_edition(folder)
+    if lang is None:
+        held = workbook.languages_in(folder) if renewing or solved else []
+        lang = held[0] if len(held) == 1 else default_language(folder)
+    lesson = workbook.lessons(lang)[0] if fresh is None else workbook.find_lesson(fresh, lang)
+    copy = workbook.language_folder(folder, lang) / lesson.name
+
+    if solved:
+        if renewing or lang not in workbook.languages_in(folder):
+            raise NocError(f'That is a solved edition. Run: noc solved "{folder}" --lang {lang}')
+        note(f"{folder} is a solved edition. Nothing in it counts towards anyone's progress.")
+    else:
+        added = workbook.fill_workbook(folder, lang)
+        note(f"Your workbook is {folder}")
+        if added:
+            note(f"Added: {', '.join(added)}")
+        elif not renewing:
+            note("It has every lesson, and was left as it is.")
+        _renew(folder, {} if fresh is None else {copy: lesson}, update)
+    if not no_lab:
+        note("Starting JupyterLab. Leave this window open. To stop, press Ctrl-C twice.")
+        first = copy.relative_to(folder).as_posix()
+        _run_jupyterlab(jupyter_options(folder, first, no_browser, port))
+
+
+def default_language(folder: Path) -> str:
+    """`NOC_LANG`, as a notebook in this folder would read it."""
+    from noclib.settings import load_settings
+
+    try:
+        with contextlib.chdir(folder if folder.is_dir() else Path()):
+            return load_settings().lang
+    except (NocError, OSError) as error:  # JupyterLab is where a learner mends .env
+        note(f"{error} Using English.")
+        return "en"
+
+
+def _default_folder(renewing: bool) -> Path:
+    from noclib.course import progress_file
+
+    # A terminal in JupyterLab opens inside the workbook.
+    around = progress_file.find(Path.cwd())
+    if renewing and around.is_file() and not Path("workbook").is_dir():
+        return around.parent
+    return Path("workbook")
+
+
+def _renew(folder: Path, chosen: dict[Path, Path], update: bool) -> None:
+    from noclib.course.workbook import outdated, renew
+
+    older = outdated(folder)
+    if update and not older:
+        note("Every lesson is up to date.")
+    renewed = chosen | older if update else chosen
+    for copy, lesson in renewed.items():
+        kept = renew(copy, lesson)
+        work = f" Your work is kept beside it, as {kept.name}" if kept else ""
+        note(f"New copy of {copy.relative_to(folder).as_posix()}.{work}")
+    if left := sorted({copy.name[:2] for copy in older if copy not in renewed}):
+        note(
+            f"The course has a newer version of these lessons: {', '.join(left)}. "
+            "To get them and keep your work, run this again with --update."
+        )
 
 
 def jupyter_options(folder: Path, lesson: str, no_browser: bool, port: int | None) -> list[str]:

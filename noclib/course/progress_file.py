@@ -1,26 +1,33 @@
 """The file in a workbook that remembers its exercises."""
 
 import itertools
+import json
+import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
 import filelock
 import pydantic
 
 from noclib.errors import NocError
+from noclib.paths import PROGRESS_FILE
+from noclib.translation import _
 
-NAME = "noc-progress.json"
+NAME = PROGRESS_FILE
 VERSION = 1
 MAX_BYTES = 1_000_000  # a whole course takes about 10,000
+
+Count = Annotated[int, pydantic.Field(ge=0, le=10**9)]
 
 
 class Record(pydantic.BaseModel, extra="allow"):
     """One exercise. Once it has passed, it stays passed."""
 
     passed: bool = False
-    attempts: pydantic.NonNegativeInt = 0
-    mistakes: dict[str, pydantic.NonNegativeInt] = {}  # how often each was made
+    attempts: Count = 0
+    mistakes: dict[str, Count] = {}  # how often each was made
 
 
 class Versioned(pydantic.BaseModel, extra="allow"):
@@ -29,6 +36,10 @@ class Versioned(pydantic.BaseModel, extra="allow"):
 
 class Progress(Versioned):
     exercises: dict[str, Record]
+    # Set by the first export. The id tells one learner's second file from a namesake's.
+    learner: str = pydantic.Field(default="", exclude_if=operator.not_)
+    workbook_id: str = pydantic.Field(default="", exclude_if=operator.not_)
+    solved_edition: bool = pydantic.Field(default=False, exclude_if=operator.not_)
 
     @classmethod
     def empty(cls) -> "Progress":
@@ -48,15 +59,20 @@ def find(folder: Path) -> Path:
 def read(path: Path) -> Progress:
     """Read a progress file, and change nothing."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_BYTES)
-        if Versioned.model_validate_json(text).version > VERSION:
-            raise NocError(f"{path} is from a newer version of the course. Update the course.")
-        return Progress.model_validate_json(text)
+        with path.open("rb") as file:
+            return parse(file.read(MAX_BYTES), path)
     except FileNotFoundError:
         return Progress.empty()
     except OSError as error:
         raise NocError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parse(content: bytes, path: Path) -> Progress:
+    try:
+        text = content.decode(json.detect_encoding(content))  # Windows adds a BOM, or uses UTF-16
+        if Versioned.model_validate_json(text).version > VERSION:
+            raise NocError(f"{path} is from a newer version of the course. Update the course.")
+        return Progress.model_validate_json(text)
     except ValueError:
         raise Damaged(f"{path} is damaged, or is not a progress file.") from None
 
@@ -83,7 +99,7 @@ def editing(path: Path) -> Iterator[tuple[Progress, str]]:
 def _set_aside(path: Path) -> str:
     names = (path.with_name(f"{path.stem}.damaged-{n}.json") for n in itertools.count(1))
     kept = path.rename(next(name for name in names if not name.exists()))
-    return (
-        f"Your progress file was damaged. It is kept as {kept.name}, and a new one is started. "
+    return _(
+        "Your progress file was damaged. It is kept as {name}, and a new one is started. "
         "Your answers are safe in the notebooks: run their checks again."
-    )
+    ).format(name=kept.name)

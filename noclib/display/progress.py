@@ -1,14 +1,18 @@
 """The exercises of each lesson, and which are done."""
 
+import base64
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+import ipywidgets
+
 from noclib.display.markup import RGB, Tone, View, box, escape, pre, small
 from noclib.display.widget import Panel, html, row
+from noclib.translation import N_, _
 
-HEADLINE = "{done} of {total} exercises done, {main_done} of {main} on the main path"
-KEY = "✓ done · ✗ tried · ○ not tried · * going further"
+HEADLINE = N_("{done} of {total} exercises done, {main_done} of {main} on the main path")
+KEY = N_("✓ done · ✗ tried · ○ not tried · * going further")
 
 
 class Row(NamedTuple):
@@ -19,25 +23,57 @@ class Row(NamedTuple):
     attempts: int
 
 
+class Download(NamedTuple):
+    filename: str
+    content: bytes
+
+
 class ProgressPanel(Panel):
-    def __init__(self, load: Callable[[], tuple[list[Row], str]]) -> None:
+    def __init__(
+        self,
+        load: Callable[[], tuple[list[Row], str]],
+        export: Callable[[str], Download] | None = None,
+    ) -> None:
         super().__init__()
         self._load = load
-        self._table = html()
+        self._table, self._link = html(), html()
+        self.name = ipywidgets.Text(placeholder=_("Your name"))
+        self.name.observe(self._withdraw_link, "value")
+        controls = [self.button(_("Refresh"), self.refresh)]
+        if export:
+            offer = self.button(_("Export"), lambda: self._offer(export(self.name.value)))
+            controls += [self.name, offer]
         self.refresh()
-        self.show(self._table, row(self.button("Refresh", self.refresh)))
+        self.show(self._table, row(*controls), self._link)
 
     def refresh(self) -> None:
+        self._withdraw_link()
         self._view = progress_view(*self._load())
         self._table.value = self._view.html
 
     def twin(self) -> View:
         return self._view
 
+    def _offer(self, download: Download) -> None:
+        self.refresh()
+        # The link holds the file itself, as JupyterLite has no server to fetch it from.
+        address = "data:application/json;base64," + base64.b64encode(download.content).decode()
+        label = escape(_("Download {filename}").format(filename=download.filename))
+        link = (
+            f'<a download="{escape(download.filename)}" href="{address}" '
+            f'style="font-weight:bold;text-decoration:underline">{label}</a>'
+        )
+        advice = _("Send this file to your instructor. It holds your results, and no code.")
+        self._link.value = box("blue", link + small(escape(advice)))
+
+    def _withdraw_link(self, change: object = None) -> None:
+        """An old link would hand in old results, or the wrong name."""
+        self._link.value = ""
+
 
 def progress_view(rows: Sequence[Row], notice: str = "") -> View:
     main = [each for each in rows if each.main_path]
-    headline = HEADLINE.format(
+    headline = _(HEADLINE).format(
         done=sum(each.passed for each in rows),
         total=len(rows),
         main_done=sum(each.passed for each in main),
@@ -46,11 +82,11 @@ def progress_view(rows: Sequence[Row], notice: str = "") -> View:
     lines, markup = [headline], f"<div><b>{escape(headline)}</b></div>"
     for lesson, group in groupby(rows, key=lambda each: each.lesson):
         marks = [_mark(each) for each in group]
-        lines.append("  ".join([lesson, *(label for label, _ in marks)]))
+        lines.append("  ".join([lesson, *(label for label, _tone in marks)]))
         chips = " ".join(_chip(label, tone) for label, tone in marks)
         markup += f'<div style="line-height:2"><b>{escape(lesson)}</b> {chips}</div>'
-    markup += small(KEY) + (box("amber", pre(notice, code=False)) if notice else "")
-    return View("\n".join(filter(None, [*lines, KEY, notice])), markup)
+    markup += small(escape(_(KEY))) + (box("amber", pre(notice, code=False)) if notice else "")
+    return View("\n".join(filter(None, [*lines, _(KEY), notice])), markup)
 
 
 def _mark(each: Row) -> tuple[str, Tone]:
