@@ -1,27 +1,84 @@
-"""`noc progress`: which exercises are done."""
+"""`noc progress`: which exercises are done, by one learner or by a class."""
 
+import os
+import shutil
 from pathlib import Path
 
 import click
 
-from noclib.cli.terminal import say
+from noclib.cli.terminal import note, one_line, say
 from noclib.errors import NocError
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
-def progress(folder: Path | None) -> None:
-    """Show which exercises are done in a workbook.
+@click.argument(
+    "paths", metavar="[DIR]...", nargs=-1, type=click.Path(path_type=Path, readable=False)
+)
+@click.option(
+    "--csv",
+    "csv_file",
+    metavar="FILE",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Also write the table for a spreadsheet.",
+)
+def progress(paths: tuple[Path, ...], csv_file: Path | None) -> None:
+    """Show which exercises are done in a workbook, or in a class.
 
-    DIR is ./workbook by default, or the workbook that you are in.
+    DIR is ./workbook by default, or the workbook that you are in. For a class, give workbooks,
+    homes that hold one, files that learners exported, or a folder of any of these.
     """
-    from noclib.course import progress_file
+    from noclib.course import class_report
     from noclib.course.progress import rows
+    from noclib.course.roster import read_roster
     from noclib.display.progress import progress_view
 
-    if folder is None:
-        folder = Path("workbook") if Path("workbook").is_dir() else Path()
-    path = progress_file.find(folder)
-    if not folder.is_dir() or not path.is_file():
-        raise NocError(f"There is no workbook in {folder.absolute()}. Make one with: noc start")
-    say(progress_view(rows(progress_file.read(path))).text)
+    if len(paths) <= 1:
+        paths = (_one_place(*paths),)
+    roster = read_roster(paths)
+    learners = roster.learners
+    if len(paths) == len(learners) == 1 and not learners[0].exported and not roster.problems:
+        say(progress_view(rows(learners[0].progress)).text)
+    elif learners:
+        say(class_report.as_text(learners, shutil.get_terminal_size().columns - 1))
+    for line in roster.notes:
+        note(one_line(line))
+    for line in roster.problems:
+        note(f"Error: {one_line(line)}")
+    if learners and csv_file:
+        _write_csv(csv_file, class_report.as_csv(learners))
+    if roster.problems or not learners:
+        raise SystemExit(1)
+
+
+def _one_place(path: Path | None = None) -> Path:
+    """The workbook that a lone argument, or none, stands for. Otherwise the argument itself."""
+    from noclib.course import progress_file
+    from noclib.course.roster import read_roster
+
+    given = path is not None
+    if path is None:
+        path = Path("workbook") if Path("workbook").is_dir() else Path()
+    try:
+        if path.is_symlink() and (os.name != "posix" or path.lstat().st_uid == os.geteuid()):
+            path = path.resolve()  # one's own link
+        if given and (path.is_file() or path.is_symlink() or read_roster([path]).learners):
+            return path
+        if path.is_dir() and (around := progress_file.find(path)).is_file():
+            return around.parent
+        if given and path.exists() and (not path.is_dir() or any(path.iterdir())):
+            return path
+    except (OSError, RuntimeError):  # the roster says what is wrong with it
+        return path
+    raise NocError(f"There is no workbook in {path.absolute()}. Make one with: noc start")
+
+
+def _write_csv(path: Path, content: bytes) -> None:
+    # `--csv *.json` would otherwise write over the first learner's file.
+    if path.is_file() and path.suffix.lower() != ".csv":
+        raise NocError(f"{path} exists, and is not a .csv file. Give --csv another name.")
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        hint = " Is it open in Excel?" if isinstance(error, PermissionError) else ""
+        raise NocError(f"Cannot write {path}: {error.strerror}.{hint}") from None
+    note(f"Wrote {path}")

@@ -1,4 +1,6 @@
+import base64
 import json
+import re
 import subprocess
 import sys
 
@@ -92,3 +94,31 @@ for _ in range(150):
         kernel.stdin.close()
     assert [kernel.wait() for kernel in kernels] == [0, 0]
     assert progress_file.read(saved).exercises["run_loop"].attempts == 300
+
+
+def export(panel, name):
+    """Click Export, and give the markup of the link and of the problem."""
+    panel.name.value = name
+    _, controls, link, problem = panel.children
+    controls.children[-1].click()
+    return link.value, problem.value
+
+
+def test_an_export_holds_the_name_and_is_withdrawn_when_stale(saved):
+    panel = noclib.progress()
+    twin = panel.twin()
+    link, _ = export(panel, ' Ha\u0300  "<b>/.. ')
+    assert 'download="progress-Hà-b.json"' in link
+    exported = json.loads(base64.b64decode(re.search(r'base64,([^"]+)', link)[1]))
+    assert exported["learner"] == noclib.progress().name.value == 'Hà "<b>/..'
+    assert exported["workbook_id"] == progress_file.read(saved).workbook_id != ""
+    assert panel.twin() == twin
+    noclib.check("link_health", health)
+    assert panel.children[2].value == ""
+
+
+@pytest.mark.parametrize(("name", "cause"), [(" ", "Type your name"), ("a" * 51, "at most 50")])
+def test_an_export_needs_a_name(saved, name, cause):
+    link, problem = export(noclib.progress(), name)
+    assert link == ""
+    assert cause in problem
