@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +15,10 @@ from noclib.course.progress_file import Record
 from noclib.course.roster import Learner
 
 NAME_WIDTH, CELL_WIDTH = 28, 4
-KEY = "✓3 passed, with 3 attempts in all · ✗3 not passed yet · a dot: not tried · * going further"
+KEY = (
+    "✓3 passed, with 3 attempts in all   ✗3 not passed yet   · not tried",
+    "5/8 five passed, of eight who tried   * going further",
+)
 # What a spreadsheet would read as a truth value or a date, though it starts with a letter.
 NOT_A_WORD = re.compile(r"(?i)true|false|(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)\D*\d.*")
 
@@ -76,7 +78,7 @@ def as_text(learners: Sequence[Learner], width: int) -> str:
             mistake = f"{each.mistake} ({each.made_by})" if each.mistake else ""
             share = f"{each.passed}/{each.tried}"
             lines.append(f"{title:<24} {share:>6} {each.attempts:>8}  {mistake}".rstrip())
-        lines += ["", *textwrap.wrap(f"{KEY} · 5/8: five passed, of eight who tried", width)]
+        lines += ["", *KEY]
     return "\n".join(lines)
 
 

@@ -1,0 +1,73 @@
+"""The figures in docs/teaching.md follow from the lessons."""
+
+import re
+import tomllib
+
+import pytest
+
+from noclib.billing import BUDGET
+from noclib.course.exercises import EXERCISES
+from noclib.paths import course_folder
+from tests.test_survival import CORE, LESSONS, run_solved
+
+
+def page(name):
+    return (course_folder() / name).read_text(encoding="utf-8")
+
+
+def section(title):
+    return re.split(r"\n#+ ", page("docs/teaching.md").split(f"# {title}\n")[1])[0]
+
+
+def minutes(clock):
+    hour, minute = clock.split(":")
+    return int(hour) * 60 + int(minute)
+
+
+@pytest.mark.parametrize(("title", "length"), [("Three hours", 180), ("One day", 480)])
+def test_an_agenda_adds_up_and_gives_each_lesson_its_time(title, length):
+    needed = dict(re.findall(r"^\| \[(\d\d) .*\| (\d+) \|$", page("README.md"), re.MULTILINE))
+    slots = re.findall(r"^\| (\d+:\d\d) \| (\d*) ?\| (.*) \|$", section(title), re.MULTILINE)
+    start = clock = minutes(slots[0][0])
+    for time, span, what in slots:
+        assert minutes(time) == clock, what
+        clock += int(span or 0)
+        if what[:2].isdigit():
+            assert span == needed[what[:2]], what
+    assert clock - start == length
+
+
+def test_the_stuck_points_name_real_mistakes_in_every_lesson():
+    rows = re.findall(r"^\| (\d\d) \| `(\w+)` \| `(\w+)`", page("docs/teaching.md"), re.MULTILINE)
+    assert {lesson for lesson, _, _ in rows} == set(LESSONS)
+    wrong = {}
+    for path in (course_folder() / "tests/course/wrong_answers").glob("*.toml"):
+        wrong |= tomllib.loads(path.read_text(encoding="utf-8"))
+    for lesson, name, mistake in rows:
+        assert EXERCISES[name].lesson == lesson
+        assert mistake in [answer[0] for answer in wrong[name]]
+
+
+@pytest.mark.parametrize(
+    ("row", "lessons"),
+    [
+        ("the core, 00 to 05", CORE),
+        ("06 to 14", [lesson for lesson in LESSONS if lesson not in CORE]),
+    ],
+)
+def test_the_cost_per_learner(
+    row, lessons, noc_serve, claude_at, require_lesson, monkeypatch, tmp_path
+):
+    monkeypatch.chdir(tmp_path)
+    claude_at(noc_serve("--seed", "1"))
+    costs = []
+    for lesson in lessons:
+        require_lesson(lesson)
+        monkeypatch.setattr(BUDGET, "spent", 0.0)
+        run_solved(lesson)
+        costs.append(BUDGET.spent)
+        print(f"Lesson {lesson}: ${BUDGET.spent:.4f}")
+    print(f"Total for {row}: ${sum(costs):.4f}")
+    stated = re.search(rf"^\| {row} \| \$([\d.]+) \| \$([\d.]+) \|", section("Cost"), re.MULTILINE)
+    assert float(stated[1]) == pytest.approx(sum(costs), rel=0.1)
+    assert float(stated[2]) == pytest.approx(30 * float(stated[1]))
