@@ -20,6 +20,7 @@ MAX_SECONDS = 15
 
 _LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    str(Path(contextlib.__file__).parent),  # in a browser, the standard library is a zip file
     str(Path(__file__).parents[1]),
     "<frozen",
     "<string>",

@@ -3,12 +3,12 @@
 import itertools
 import json
 import operator
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
-import filelock
 import pydantic
 
 from noclib.errors import NocError
@@ -81,7 +81,7 @@ def parse(content: bytes, path: Path) -> Progress:
 def editing(path: Path) -> Iterator[tuple[Progress, str]]:
     """Read, change and save under a lock. Yields the progress, and a notice if there is one."""
     try:
-        with filelock.FileLock(path.with_name(f".{path.stem}.lock"), timeout=10):
+        with _lock(path):
             try:
                 progress, notice = read(path), ""
             except Damaged:
@@ -94,6 +94,14 @@ def editing(path: Path) -> Iterator[tuple[Progress, str]]:
     except OSError as error:
         reason = error.strerror or "another program is holding it"
         raise NocError(f"Cannot save your progress in {path}: {reason}.") from None
+
+
+def _lock(path: Path) -> AbstractContextManager[object]:
+    if sys.platform == "emscripten":  # a browser has no file locks
+        return nullcontext()
+    import filelock
+
+    return filelock.FileLock(path.with_name(f".{path.stem}.lock"), timeout=10)
 
 
 def _set_aside(path: Path) -> str:

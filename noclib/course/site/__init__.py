@@ -1,0 +1,1 @@
+"""The core course as a static JupyterLite site: `runtime` gets its Python, `build` the rest."""

@@ -1,0 +1,145 @@
+"""Put the lessons, the browser's Python and JupyterLite together."""
+
+import importlib.util
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from noclib.course import progress_file
+from noclib.course.site import programs
+from noclib.course.site.runtime import PRELOADED, build_runtime
+from noclib.course.workbook import fill_workbook, language_folder
+from noclib.errors import NocError
+from noclib.settings import LANGUAGES
+
+CORE_LESSONS = "0[0-5]_*.ipynb"
+FIRST_LESSON = "00_start_here.ipynb"
+MARKER = "noc-site.txt"
+KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "python"}
+
+# Shown above the first lesson, which was written for a course on your own computer.
+NOTICES = {
+    "en": (
+        "> [Tiếng Việt](vi/00_start_here.ipynb)\n>\n"
+        "> **This is the browser edition: lessons 00 to 05.** The first cell of a lesson takes a "
+        "while, as Python starts. Your work is kept in this browser alone, so download what you "
+        "want to keep. Only the practice model answers here: do not enter an API key. For Claude "
+        "and the later lessons, install the course."
+    ),
+    "vi": (
+        "> [English](../00_start_here.ipynb)\n>\n"
+        "> **Đây là bản chạy trong trình duyệt: bài 00 đến 05.** Cell đầu tiên của mỗi bài chạy "
+        "hơi lâu vì Python cần khởi động. Bài làm chỉ được lưu trong trình duyệt này, nên hãy tải "
+        "về những gì bạn muốn giữ. Ở đây chỉ có model thực hành trả lời: đừng nhập API key. Để "
+        "dùng Claude và học các bài sau, hãy cài đặt khóa học."
+    ),
+}
+
+CONFIG = {
+    "appName": "NOC assistant course",
+    "litePluginSettings": {
+        "@jupyterlite/pyodide-kernel-extension:kernel": {
+            "disablePyPIFallback": True,
+            "loadPyodideOptions": {
+                "packages": PRELOADED,
+                # The environment wins over any .env file that a learner makes.
+                "env": {"NOC_BACKEND": "offline", "NOC_NETWORK": "simulated", "USER": "learner"},
+            },
+        }
+    },
+}
+
+SETTINGS = {
+    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 10},  # seconds
+    # The lessons are short, so every cell can be in the page, where the browser's Find sees it.
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+}
+
+# What a first visit shows. After that the browser remembers the learner's own tabs.
+_TAB = f"notebook:{FIRST_LESSON}"
+WORKSPACE = {
+    "metadata": {"id": "default"},
+    "data": {
+        _TAB: {"data": {"path": FIRST_LESSON, "factory": "Notebook"}},
+        "layout-restorer:data": {
+            "main": {
+                "dock": {"type": "tab-area", "currentIndex": 0, "widgets": [_TAB]},
+                "current": _TAB,
+            },
+            "left": {"collapsed": False, "visible": True, "current": "filebrowser"},
+            "relativeSizes": [0.2, 0.8, 0],
+        },
+    },
+}
+
+
+def build_site(folder: Path, report: Callable[[str], None]) -> None:
+    """Build the site in a new or empty folder, or over an earlier site. Nothing is deleted."""
+    try:
+        _check_folder(folder)
+        _check_tools()
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="noc-site-") as name:
+            scratch = Path(name)
+            source, output = scratch / "source", scratch / "output"
+            write_lessons(source / "files", scratch / "workbook")
+            report("Downloading Pyodide and the Python packages.")
+            build_runtime(source / "static" / "pyodide", scratch)
+            report("Building JupyterLite.")
+            _run_jupyterlite(source, output)
+            (folder / MARKER).write_text("Built by `noc site`.\n", encoding="utf-8")
+            shutil.copytree(output, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    except OSError as error:
+        reason = error.strerror or error
+        raise NocError(f"Cannot build the site: {error.filename or folder}: {reason}.") from None
+
+
+def _check_folder(folder: Path) -> None:
+    if folder.exists() and not (folder / MARKER).is_file() and any(folder.iterdir()):
+        raise NocError(
+            f"{folder} holds other files, which would be published with the site. "
+            "Give a new or empty folder."
+        )
+
+
+def _check_tools() -> None:
+    if not all(map(importlib.util.find_spec, ("jupyterlite_core", "jupyterlite_pyodide_kernel"))):
+        raise NocError("Building the site needs an extra. Run: uv run --extra lite noc site DIR")
+    for name in programs.WHERE_TO_GET:
+        programs.find(name)
+
+
+def write_lessons(files: Path, workbook: Path) -> None:
+    """Take the core lessons from a fresh workbook. Only what is named here is published."""
+    for lang in LANGUAGES:
+        fill_workbook(workbook, lang)
+        for lesson in language_folder(workbook, lang).glob(CORE_LESSONS):
+            notebook = json.loads(lesson.read_text(encoding="utf-8"))
+            notebook["metadata"]["kernelspec"] = KERNEL
+            if lesson.name == FIRST_LESSON:
+                notice = {"cell_type": "markdown", "id": "browser-edition", "metadata": {}}
+                notebook["cells"].insert(0, notice | {"source": NOTICES[lang]})
+            _write_json(language_folder(files, lang) / lesson.name, notebook)
+    # Both languages find this one progress file, so they share it.
+    for name in ("inventory.yaml", progress_file.NAME):
+        shutil.copy(workbook / name, files)
+
+
+def _run_jupyterlite(source: Path, output: Path) -> None:
+    config = {"jupyter-lite-schema-version": 0, "jupyter-config-data": CONFIG}
+    _write_json(source / "jupyter-lite.json", config)
+    _write_json(source / "overrides.json", SETTINGS)
+    _write_json(source / "workspaces" / "default.jupyterlab-workspace", WORKSPACE)
+    command = [
+        *(sys.executable, "-m", "jupyterlite_core", "build", "--output-dir", str(output)),
+        *("--apps", "lab", "--no-sourcemaps", "--no-unused-shared-packages"),
+    ]
+    programs.run("build JupyterLite", command, cwd=source)
+
+
+def _write_json(path: Path, data: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(data, indent=1, ensure_ascii=False), encoding="utf-8")
