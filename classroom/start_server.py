@@ -1,0 +1,23 @@
+"""Fill a learner's workbook, and start their server. The hub runs this as the learner."""
+
+import os
+import sys
+from pathlib import Path
+
+from noclib.course.workbook import fill_workbook
+from noclib.errors import NocError
+
+
+def main(lang: str, *options: str) -> None:
+    os.umask(0o077)  # what a learner saves outside their home is private too
+    # The kernels' sockets go here. Under the default folder, a long login makes too long a path.
+    os.environ["JUPYTER_RUNTIME_DIR"] = str(Path.home() / ".run")
+    try:
+        fill_workbook(Path.home() / "workbook", lang)
+    except NocError as error:
+        sys.exit(str(error))
+    os.execvp("jupyterhub-singleuser", ["jupyterhub-singleuser", *options])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,137 @@
+"""The shipped configuration on a real JupyterHub, with real Linux accounts."""
+
+import dataclasses
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from benchmarks.learner import CellError, Learner
+from benchmarks.trial_hub import running_hub
+from noclib.course import progress_file
+from noclib.course.lesson_copy import CHECK_LINE
+
+pytestmark = pytest.mark.classroom
+
+HUB_SECRETS = {"ANTHROPIC_API_KEY": "sk-dummy-of-the-hub", "NOC_BACKEND": "claude"}
+
+
+@pytest.fixture(scope="module")
+def hub(server):
+    with running_hub(server, HUB_SECRETS) as running:
+        yield running
+        print(running.log.read_text(encoding="utf-8"))  # pytest shows this after a failure
+
+
+@pytest.fixture(scope="module")
+def pair(server, hub):
+    """Two learners, each with lesson 03 open. One has the longest login that there can be."""
+    passwords = server.enrol("An", "Nguyễn Thị Phương Thảo")
+    learners = [Learner(hub.url, *account) for account in passwords.items()]
+    assert len(learners[1].login) == 32
+    for learner in learners:
+        learner.first_page = learner.log_in()
+        learner.cells = learner.open("03_full_loop.ipynb")
+        learner.workbook = server.homes / learner.login / "workbook"
+    return learners
+
+
+def run_through(learner, exercise):
+    last = next(n for n, cell in enumerate(learner.cells) if exercise in CHECK_LINE.findall(cell))
+    learner.run(*learner.cells[: last + 1])
+
+
+def test_each_lands_in_lesson_00_of_a_workbook_that_is_their_own(pair):
+    for learner in pair:
+        assert learner.first_page == f"/user/{learner.login}/lab/tree/00_start_here.ipynb"
+        assert {path.owner() for path in learner.workbook.rglob("*")} == {learner.login}
+        whoami = "import os, pwd; print(pwd.getpwuid(os.getuid()).pw_name, os.getcwd())"
+        assert learner.run(whoami).split() == [learner.login, str(learner.workbook)]
+        assert "NOC_BACKEND" in learner.api("GET", "contents/.env")["content"]
+
+
+def test_the_instructor_sees_the_progress_of_both(server, pair):
+    an, thao = pair
+    run_through(an, "run_tool")
+    run_through(thao, "run_turn")
+    for learner, passed in [(an, {"run_tool"}), (thao, {"run_tool", "run_turn"})]:
+        saved = progress_file.read(learner.workbook / progress_file.NAME)
+        assert {name for name, record in saved.exercises.items() if record.passed} == passed
+
+    command = [server.prefix / "bin/noc", "progress", an.workbook, thao.workbook]
+    shown = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert shown.returncode == 0, shown.stderr
+    rows = [line.split() for line in shown.stdout.splitlines() if line.startswith(server.group)]
+    # Each row is a name, which may lose its middle, and then how many exercises are done.
+    assert {row[0][-3:]: row[1] for row in rows} == {"-an": "1", "hao": "2"}
+
+
+def test_neither_can_read_the_others_files(pair):
+    for learner, other in (pair, pair[::-1]):
+        read = "print(open({!r}).read())".format
+        assert "exercises" in learner.run(read(str(learner.workbook / progress_file.NAME)))
+        with pytest.raises(CellError, match="PermissionError"):
+            learner.run(read(str(other.workbook / progress_file.NAME)))
+        assert learner.http.get(f"/user/{other.login}/api/contents").status_code == 403
+
+
+def test_a_kernel_listens_inside_its_learners_home(pair):
+    for learner in pair:
+        shown = learner.run("import ipykernel; print(ipykernel.get_connection_info())")
+        connection = json.loads(shown)
+        assert connection["transport"] == "ipc"
+        assert connection["ip"].startswith(f"{learner.workbook.parent}/")
+
+
+def test_a_wrong_password_is_refused(hub, pair):
+    an, thao = pair
+    visitor = Learner(hub.url, an.login, thao.password)
+    reply = visitor.submit_login()
+    assert reply.status_code == 403
+    assert "Invalid username or password" in reply.text
+    assert visitor.http.get(f"/user/{an.login}/lab").url.path == "/hub/login"
+
+
+def test_an_account_outside_the_class_is_refused(server, hub):
+    elsewhere = dataclasses.replace(server, group=f"{server.group}x")
+    try:
+        [account] = elsewhere.enrol("guest").items()
+        assert Learner(hub.url, *account).submit_login().status_code == 403
+    finally:
+        assert elsewhere.accounts("remove", "--yes").returncode == 0
+
+
+def test_learners_start_offline_and_without_the_hubs_key(hub, pair):
+    assert hub.process.environ().items() >= HUB_SECRETS.items()
+    shown = pair[0].run("import os, noclib; print(noclib.load_settings().backend, os.environ)")
+    assert shown.startswith("offline ")
+    assert "sk-dummy" not in shown
+
+
+def test_a_file_above_the_homes_gives_the_class_a_key(server, pair):
+    shared = server.homes / ".env"
+    shared.write_text("NOC_BACKEND=claude\nANTHROPIC_API_KEY=sk-dummy-class\n", encoding="utf-8")
+    try:
+        shutil.chown(shared, group=server.group)
+        shared.chmod(0o640)
+        shown = pair[0].run(
+            "import noclib; s = noclib.load_settings(); print(s.backend, s.api_key)"
+        )
+    finally:
+        shared.unlink()
+    assert shown.split() == ["claude", "sk-dummy-class"]
+
+
+def test_a_restart_in_vietnamese_keeps_a_learners_work(server):
+    [account] = server.enrol("Đức").items()
+    mine = {"type": "file", "format": "text", "content": "# my own routers\n"}
+    with running_hub(server, {}) as hub:
+        learner = Learner(hub.url, *account)
+        learner.log_in()
+        learner.api("PUT", "contents/inventory.yaml", mine)
+    with running_hub(server, {"NOC_LANG": "vi"}) as hub:
+        learner = Learner(hub.url, *account)
+        assert learner.log_in() == f"/user/{learner.login}/lab/tree/vi/00_start_here.ipynb"
+        assert learner.api("GET", "contents/vi/00_start_here.ipynb")["type"] == "notebook"
+        assert learner.api("GET", "contents/inventory.yaml")["content"] == mine["content"]
