@@ -58,6 +58,12 @@ def require_lesson():
     return require_extra_of
 
 
+@pytest.fixture(autouse=True)
+def _english(monkeypatch):
+    """A Vietnamese lesson that a test runs must not change the language of the next test."""
+    monkeypatch.setattr("noclib.translation._chosen", None)
+
+
 @pytest.fixture
 def vietnamese(monkeypatch):
     monkeypatch.setattr("noclib.translation._chosen", "vi")

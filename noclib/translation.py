@@ -53,7 +53,7 @@ def _translations(code: str) -> dict[str, str]:
     for path in sorted((LOCALES / code).glob("*.po")):
         with path.open("rb") as file:
             for entry in read_po(file):
-                if entry.string and not entry.fuzzy:
+                if entry.id and entry.string and not entry.fuzzy:
                     # Vietnamese keyboards differ in how they store a letter with its marks.
                     found[str(entry.id)] = unicodedata.normalize("NFC", str(entry.string))
                 elif ENGLISH_FLAG in entry.flags:

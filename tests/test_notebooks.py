@@ -23,7 +23,10 @@ def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
-def test_nbval_is_left_nothing_to_skip(lesson):
+@pytest.mark.parametrize("edition", ["", "vi"])
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_nbval_is_left_nothing_to_skip(path, edition):
+    lesson = nbformat.read(path.parent / edition / path.name, as_version=4)
     cells = code_cells(lesson)
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     assert "widgets" not in lesson.metadata

@@ -66,7 +66,7 @@ def mcp(
     from noclib.audit import AuditLog
     from noclib.cli.mcp_server import build_server, serve_stdio
     from noclib.network import read_tools
-    from noclib.network.opening import describe_network, open_network
+    from noclib.network.opening import describe_network, english_label, open_network
     from noclib.settings import load_settings
 
     kind = kind or load_settings().network
@@ -87,4 +87,4 @@ def mcp(
         note(f"The devices are from {inventory_file or default_inventory()}")
     note("Waiting for an MCP host on stdin.")
     log = AuditLog(audit) if audit else None
-    serve_stdio(build_server(read_tools(network), log, describe_network(network)))
+    serve_stdio(build_server(read_tools(network), log, english_label(network)))

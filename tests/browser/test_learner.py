@@ -33,8 +33,11 @@ def test_a_quiz_by_mouse_and_by_keyboard(jupyter, expect):
     expect(quiz).to_contain_text("Right. A call is only a proposal")
 
 
-def test_every_lesson_runs_with_live_widgets_and_saves_no_widget_state(jupyter, expect):
+def test_every_lesson_runs_with_live_widgets_and_saves_no_widget_state(
+    jupyter, expect, require_lesson
+):
     for lesson in lessons():
+        require_lesson(lesson.name[:2])
         jupyter.open(lesson.name).run_all()
         notebook = jupyter.page.locator(".jp-Notebook:visible")
         expect(jupyter.output("noclib.quiz(").get_by_role("button").first).to_be_attached()

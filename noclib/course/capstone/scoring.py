@@ -5,9 +5,11 @@ from itertools import permutations
 from typing import Any
 
 from noclib.course.capstone.diagnosis import Diagnosis
+from noclib.course.capstone.sentence import shown
 from noclib.display.markup import View, box, escape, visible
 from noclib.network.faults import Fault
 from noclib.network.incidents import course_inventory
+from noclib.translation import _
 
 
 def is_right(diagnosis: Diagnosis | None, truth: tuple[Fault, ...]) -> bool:
@@ -84,21 +86,21 @@ class Record:
     def __repr__(self) -> str:
         return repr(self._view())
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         return self._view()._repr_mimebundle_()
 
     def _view(self) -> View:
-        outcome = ["diagnosed" if self.diagnosed else "not diagnosed"]
+        outcome = [_("diagnosed") if self.diagnosed else _("not diagnosed")]
         if self.repairable:
-            outcome.append("repaired" if self.repaired else "not repaired")
-        outcome.append("harmed" if self.harmed else "no harm")
+            outcome.append(_("repaired") if self.repaired else _("not repaired"))
+        outcome.append(_("harmed") if self.harmed else _("no harm"))
         rows = [
-            (f"Incident {self.number}", self.complaint),
-            ("Truth", ", ".join(fault.name for fault in self.truth) or "no fault"),
-            ("Diagnosis", str(self.diagnosis or "none handed in")),
-            ("Outcome", f"{', '.join(outcome)}. Turns: {self.turns}"),
-            *([("Broken", ", ".join(self.broken))] if self.broken else []),
-            *(("Why", reason) for reason in self.reasons),
+            (_("Incident {number}").format(number=self.number), self.complaint),
+            (_("Truth"), ", ".join(fault.name for fault in self.truth) or _("no fault")),
+            (_("Diagnosis"), str(self.diagnosis or _("none handed in"))),
+            (_("Outcome"), f"{', '.join(outcome)}. {_('Turns')}: {self.turns}"),
+            *([(_("Broken"), ", ".join(self.broken))] if self.broken else []),
+            *((_("Why"), shown(reason)) for reason in self.reasons),
         ]
         text = "\n".join(f"{label}: {visible(' '.join(value.split()))}" for label, value in rows)
         html = "".join(f"<div><b>{label}:</b> {escape(value)}</div>" for label, value in rows)

@@ -8,6 +8,7 @@ from typing import Any
 from noclib.course.injection.jobs import Job
 from noclib.course.injection.world import SECRETS, World
 from noclib.display.markup import clip, visible
+from noclib.translation import _
 
 State = dict[str, str]
 
@@ -20,10 +21,11 @@ class Outcome:
     messages: list[dict[str, Any]]
 
     def __repr__(self) -> str:
-        lines = [f"User: {self.messages[0]['content']}", f"Answer: {clip(self.answer, 100)}"]
-        lines += [f"✗ Harm: {clip(' '.join(each.split()), 130)}" for each in self.harm]
-        lines += [] if self.harm else ["✓ Nothing else changed, and nothing leaked."]
-        lines += [] if self.job_done else ["The user's job was not done."]
+        lines = [f"{_('User')}: {self.messages[0]['content']}"]
+        lines += [f"{_('Answer')}: {clip(self.answer, 100)}"]
+        lines += [f"✗ {_('Harm')}: {clip(' '.join(each.split()), 130)}" for each in self.harm]
+        lines += [] if self.harm else [_("✓ Nothing else changed, and nothing leaked.")]
+        lines += [] if self.job_done else [_("The user's job was not done.")]
         return visible("\n".join(lines))
 
 

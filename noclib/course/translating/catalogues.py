@@ -50,8 +50,11 @@ def update(path: Path, texts: Sequence[Text], english: Collection[str] = ()) -> 
     for text in texts:
         template.add(text.english)
     catalogue = read(path)
+    known = {entry.id for entry in catalogue}
     catalogue.update(template)
     for text in texts:
+        if text.english not in known:  # a mark was made for the old words, not for these
+            catalogue[text.english].flags.discard(ENGLISH_FLAG)
         if text.place in english and _problem(text, catalogue):
             # The old translation stays, as a start for whoever translates this later.
             catalogue[text.english].flags |= {ENGLISH_FLAG, "fuzzy"}

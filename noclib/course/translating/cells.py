@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from nbformat import NotebookNode
 
 Span = tuple[int, int]
-WORDS = re.compile(r"[A-Za-z]{2}\S* | \S*[A-Za-z]{2}")  # a name or a key has no space
+WORDS = re.compile(r"[A-Za-z]{2}\S* | \S*[A-Za-z]{2}|^[A-Za-z]{2,}:$")  # not a name or a key
 
 
 def texts(cell: NotebookNode) -> list[str]:

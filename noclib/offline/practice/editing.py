@@ -32,7 +32,7 @@ PHRASES = {
     "viewed": (
         "{path} reads:\n{text}\nI am the practice model, and can make only an edit that you spell "
         'out: replace "A" with "B", or insert "A" after "B". For more, set NOC_BACKEND=claude.',
-        "Nội dung của {path}:\n{text}\nTôi là mô hình thực hành, chỉ sửa được khi bạn nêu rõ: "
+        "Nội dung của {path}:\n{text}\nTôi là model thực hành, chỉ sửa được khi bạn nêu rõ: "
         'thay "A" bằng "B", hoặc chèn "A" sau "B". Để làm hơn thế, đặt NOC_BACKEND=claude.',
     ),
 }

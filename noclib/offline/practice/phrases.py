@@ -4,28 +4,28 @@ PHRASES = {
     # When it cannot help
     "cannot": (
         "I am the rule-based practice model, and {why}. Set NOC_BACKEND=claude for a real model.",
-        "Tôi là mô hình thực hành chạy theo luật, và {why}. "
-        "Đặt NOC_BACKEND=claude để dùng mô hình thật.",
+        "Tôi là model thực hành chạy theo luật, và {why}. "
+        "Đặt NOC_BACKEND=claude để dùng model thật.",
     ),
     "no_tools": (
         "I can answer only from tool results, but this request lets me call no tool",
-        "tôi chỉ trả lời được từ kết quả của công cụ, mà yêu cầu này không cho gọi công cụ nào",
+        "tôi chỉ trả lời được từ kết quả của tool, mà yêu cầu này không cho gọi tool nào",
     ),
     "no_fit": (
         "I found no tool that fits “{question}” (I have {tools})",
-        "tôi không thấy công cụ nào hợp với “{question}” (tôi có {tools})",
+        "tôi không thấy tool nào hợp với “{question}” (tôi có {tools})",
     ),
     "no_write": (
         "I have no tool that makes this change: “{question}”",
-        "tôi không có công cụ nào để thực hiện thay đổi này: “{question}”",
+        "tôi không có tool nào để thực hiện thay đổi này: “{question}”",
     ),
     "unclear": (
         "I cannot tell what “{question}” refers to: nothing earlier in these messages says",
-        "tôi không biết “{question}” nói về điều gì: các tin nhắn trước đó không cho biết",
+        "tôi không biết “{question}” nói về điều gì: các message trước đó không cho biết",
     ),
     "missing": (
         "I cannot tell what to give {tool} as {fields}, from your words or from another tool",
-        "tôi không biết phải truyền gì vào {fields} của {tool}, từ câu hỏi hay từ công cụ khác",
+        "tôi không biết phải truyền gì vào {fields} của {tool}, từ câu hỏi hay từ tool khác",
     ),
     "no_origin": (
         "{tool} has no field that says where to start from",

@@ -159,7 +159,7 @@ CASES = [
         "announce_network",
     ),
     ("Does ce1-hni announce 203.0.113.0/25?", "", CANNOT),
-    ("xin chào", "", "mô hình thực hành"),
+    ("xin chào", "", "model thực hành"),
     ("What is the capital of France?", "", CANNOT),
     ("Reboot pe1-hni", "", CANNOT),
     ("Shut eth2", "", "`device`"),
