@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
+REFRESH = "uv run python -m noclib.course.refresh"
 LESSON_EXTRAS = {"11": ("frameworks", ["langchain", "langchain_anthropic", "langgraph", "mcp"])}
 
 
@@ -72,6 +73,9 @@ def vietnamese(monkeypatch):
 def pytest_runtest_setup(item):
     if item.path.suffix == ".ipynb":  # in any language; nbval's cells use no fixtures
         require_extra_of(item.path.name[:2])
+        if item.cell.execution_count is None and item.cell.source.strip():
+            # nbval would pass it without comparing anything.
+            pytest.fail(f"This cell has no saved output. Run: {REFRESH} {item.path}", False)
 
 
 def require_extra_of(lesson):

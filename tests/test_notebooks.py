@@ -1,5 +1,6 @@
 """What nbval cannot see for itself, and proof that it sees the rest."""
 
+import shutil
 import subprocess
 import sys
 
@@ -66,3 +67,20 @@ def test_nbval_fails_when_an_output_is_altered(tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", "-c", config, tmp_path / "altered.ipynb"]
     done = subprocess.run(command, capture_output=True, cwd=tmp_path, check=False)
     assert b"1 failed" in done.stdout
+
+
+def test_a_teachers_own_notebook_is_checked_as_the_forking_page_says(tmp_path):
+    for name in ("pyproject.toml", "conftest.py"):
+        shutil.copy(course_folder() / name, tmp_path)
+    path = tmp_path / "my_lessons" / "first.ipynb"
+    path.parent.mkdir()
+    cell = nbformat.v4.new_code_cell("import noclib\nprint(noclib.describe_backend())")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), path)
+
+    def run(*command):
+        command = [sys.executable, "-m", *command]
+        return subprocess.run(command, capture_output=True, cwd=tmp_path, check=False).stdout
+
+    assert b"no saved output" in run("pytest", "my_lessons")
+    run("noclib.course.refresh", "my_lessons/first.ipynb")
+    assert b"1 passed" in run("pytest", "my_lessons")

@@ -51,7 +51,9 @@ def _execute(notebook: NotebookNode, path: Path) -> None:
     started: list[int] = []
     client = NotebookClient(
         notebook,
-        km=AsyncKernelManager(kernel_name="python3", kernel_spec_manager=kernels),
+        km=AsyncKernelManager(
+            kernel_name="python3", kernel_spec_manager=kernels, transport_encryption="auto"
+        ),
         timeout=CELL_TIMEOUT_SECONDS,
         record_timing=False,
         store_widget_state=False,
