@@ -112,28 +112,37 @@ class Budget(anthropic.Middleware):
 
         if request.stream:
             assert isinstance(reply.stream, httpx2.SyncByteStream)
-            reply.stream = _MeteredStream(reply.stream, settle)
+            reply.stream = Overheard(reply.stream, _usage_listener(settle))
         else:
             with _if_readable():
                 settle(json.loads(reply.read())["usage"])
 
 
-class _MeteredStream(httpx2.SyncByteStream):
-    """Passes a stream on, and reports the usage at its end. An abandoned one reports nothing."""
+def _usage_listener(settle: Callable[[Json], None]) -> Callable[[bytes], None]:
+    """Report a stream's usage at its end. An abandoned one reports nothing."""
+    usage: Json = {}
 
-    def __init__(self, body: httpx2.SyncByteStream, settle: Callable[[Json], None]) -> None:
-        self.body, self.settle = body, settle
+    def hear(line: bytes) -> None:
+        if line.startswith(b"data:") and b'"usage"' in line:
+            with _if_readable():
+                event = json.loads(line.removeprefix(b"data:"))
+                counts = event.get("message", event)["usage"]
+                usage.update({name: count for name, count in counts.items() if count is not None})
+                if event["type"] == "message_delta":
+                    settle(usage)
+
+    return hear
+
+
+class Overheard(httpx2.SyncByteStream):
+    """Passes a stream on unchanged, and gives each line to `hear` on the way."""
+
+    def __init__(self, body: httpx2.SyncByteStream, hear: Callable[[bytes], None]) -> None:
+        self.body, self.hear = body, hear
 
     def __iter__(self) -> Iterator[bytes]:
-        usage: Json = {}
         for line in whole_lines(self.body):
-            if line.startswith(b"data:") and b'"usage"' in line:
-                with _if_readable():
-                    event = json.loads(line.removeprefix(b"data:"))
-                    counts = event.get("message", event)["usage"]
-                    usage |= {name: count for name, count in counts.items() if count is not None}
-                    if event["type"] == "message_delta":
-                        self.settle(usage)
+            self.hear(line)
             yield line
 
     def close(self) -> None:

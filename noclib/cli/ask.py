@@ -4,8 +4,14 @@ from pathlib import Path
 
 import click
 
+from noclib.cli.network_options import (
+    NETWORKS,
+    allow_config_option,
+    announce,
+    close_at_exit,
+    inventory_option,
+)
 from noclib.cli.terminal import as_typed, is_watched, note
-from noclib.paths import default_inventory
 
 SYSTEM = (
     "You are an assistant in a network operations centre. Read the network's state with your "
@@ -17,17 +23,11 @@ SYSTEM = (
 
 @click.command()
 @click.argument("words", metavar="[QUESTION]", nargs=-1)
-@click.option(
-    "--inventory",
-    "inventory_file",
-    metavar="FILE",
-    type=click.Path(path_type=Path),
-    help="The devices. By default ./inventory.yaml, or the course's own if there is none.",
-)
+@inventory_option
 @click.option(
     "--network",
     "kind",
-    type=click.Choice(["simulated", "lab", "real"], case_sensitive=False),
+    type=NETWORKS,
     help="lab is the routers of noc lab up. real is your own: ping, and show over SSH. "
     "By default NOC_NETWORK, or simulated.",
 )
@@ -36,7 +36,7 @@ SYSTEM = (
     is_flag=True,
     help="Agree, without being asked, that what is read from real routers goes to the model.",
 )
-@click.option("--allow-config", is_flag=True, help="Let show read real routers' configurations.")
+@allow_config_option
 @click.option("--write", is_flag=True, help="Offer the write tools. You approve each call.")
 @click.option(
     "--audit",
@@ -71,7 +71,7 @@ def ask(
     from noclib.cli.conversation import Conversation, typed_questions
     from noclib.client import connect, describe_backend
     from noclib.network import read_tools, write_tools
-    from noclib.network.opening import describe_network, open_network
+    from noclib.network.opening import open_network
     from noclib.settings import load_settings
 
     kind = kind or load_settings().network
@@ -79,17 +79,14 @@ def ask(
     network = open_network(
         kind, inventory_file, share_output=share_output, allow_config=allow_config
     )
-    if close := getattr(network, "close", None):  # it holds SSH sessions
-        click.get_current_context().call_on_close(close)
+    close_at_exit(network)
     tools = read_tools(network) + (write_tools(network) if write else [])
     agent = Agent(client, tools, system=SYSTEM, audit=audit)
     # A pipe cannot take back text that turns out not to be the answer.
     stream = is_watched() and not (as_json or no_stream)
     conversation = Conversation(agent, as_json=as_json, stream=stream)
     note(describe_backend())
-    note(describe_network(network))
-    if kind != "lab":
-        note(f"The devices are from {inventory_file or default_inventory()}")
+    announce(network, kind, inventory_file)
 
     questions = [as_typed(" ".join(words))] if words else typed_questions()
     answered = [conversation.ask(question) for question in questions]

@@ -11,6 +11,7 @@ from noclib.agent import Agent, Run
 from noclib.calls import Call
 from noclib.cli.terminal import (
     LiveText,
+    agrees,
     harmless,
     is_interactive,
     note,
@@ -86,7 +87,7 @@ class Conversation:
         note(f"\nThe model wants to run {one_line(repr(call))}")
         # The bar marks every line of the preview, so that none can pass for one of ours.
         note(textwrap.indent(harmless(call.preview or ""), "  | ", lambda line: True))
-        if (read_line("Run it? [y/N] ") or "").lower() in ("y", "yes"):
+        if agrees("Run it?"):
             self.run.approve(call.id)
         else:
             self.run.deny(call.id, "they answered no")

@@ -11,7 +11,6 @@ import click
 from noclib.cli.terminal import one_line, say
 from noclib.errors import NocError
 
-OLDEST_PYTHON = (3, 11)
 KERNEL_SECONDS = 60
 BACKEND_SECONDS = 15
 REINSTALL = "In the course's folder, run: uv sync --reinstall"
@@ -38,8 +37,6 @@ def doctor() -> None:
 
 
 def _python() -> list[str]:
-    if sys.version_info[:2] < OLDEST_PYTHON:
-        raise NocError("This Python is too old. Run: uv sync --python 3.11")
     return [f"{platform.python_version()} at {sys.executable}"]
 
 

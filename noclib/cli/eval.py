@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from noclib.cli.terminal import is_interactive, note, read_line, say, say_json
+from noclib.cli.network_options import NETWORKS
+from noclib.cli.terminal import agrees, is_interactive, note, say, say_json
 from noclib.errors import NocError
 
 
@@ -32,7 +33,7 @@ from noclib.errors import NocError
 @click.option(
     "--network",
     "kind",
-    type=click.Choice(["simulated", "lab", "real"], case_sensitive=False),
+    type=NETWORKS,
     metavar="[simulated|lab]",
     help="lab is the routers of noc lab up, which are reset. By default NOC_NETWORK, or simulated.",
 )
@@ -92,7 +93,7 @@ def _confirm(estimate: str, yes: bool) -> bool:
         return True
     if not is_interactive():
         raise NocError("There is no terminal to ask in, so nothing was sent. To agree, add --yes.")
-    return (read_line("Go on? [y/N] ") or "").casefold() in ("y", "yes")
+    return agrees("Go on?")
 
 
 def _load(name: str) -> Any:

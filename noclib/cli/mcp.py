@@ -7,9 +7,15 @@ from pathlib import Path
 
 import click
 
+from noclib.cli.network_options import (
+    NETWORKS,
+    allow_config_option,
+    announce,
+    close_at_exit,
+    inventory_option,
+)
 from noclib.cli.terminal import note
 from noclib.errors import NocError
-from noclib.paths import default_inventory
 
 NO_EXTRA = (
     "noc mcp needs the mcp package. In the course's folder, run: "
@@ -22,17 +28,11 @@ NO_CONSENT = (
 
 
 @click.command()
-@click.option(
-    "--inventory",
-    "inventory_file",
-    metavar="FILE",
-    type=click.Path(path_type=Path),
-    help="The devices. By default ./inventory.yaml, or the course's own if there is none.",
-)
+@inventory_option
 @click.option(
     "--network",
     "kind",
-    type=click.Choice(["simulated", "lab", "real"], case_sensitive=False),
+    type=NETWORKS,
     help="lab is the routers of noc lab up. real is your own, and needs --share-output. "
     "By default NOC_NETWORK, or simulated.",
 )
@@ -41,7 +41,7 @@ NO_CONSENT = (
     is_flag=True,
     help="Agree that what is read from real routers goes to the host's model.",
 )
-@click.option("--allow-config", is_flag=True, help="Let show read real routers' configurations.")
+@allow_config_option
 @click.option(
     "--audit",
     metavar="FILE",
@@ -66,7 +66,7 @@ def mcp(
     from noclib.audit import AuditLog
     from noclib.cli.mcp_server import build_server, serve_stdio
     from noclib.network import read_tools
-    from noclib.network.opening import describe_network, english_label, open_network
+    from noclib.network.opening import english_label, open_network
     from noclib.settings import load_settings
 
     kind = kind or load_settings().network
@@ -80,11 +80,8 @@ def mcp(
         )
     finally:
         sys.stdin = wire
-    if close := getattr(network, "close", None):  # it holds SSH sessions
-        click.get_current_context().call_on_close(close)
-    note(describe_network(network))
-    if kind != "lab":
-        note(f"The devices are from {inventory_file or default_inventory()}")
+    close_at_exit(network)
+    announce(network, kind, inventory_file)
     note("Waiting for an MCP host on stdin.")
     log = AuditLog(audit) if audit else None
     serve_stdio(build_server(read_tools(network), log, english_label(network)))

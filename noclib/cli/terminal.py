@@ -89,6 +89,10 @@ def read_line(prompt: str) -> str | None:
     return line.removeprefix("\ufeff").strip() if line else None  # PowerShell can pipe a BOM
 
 
+def agrees(question: str) -> bool:
+    return (read_line(f"{question} [y/N] ") or "").lower() in ("y", "yes")
+
+
 def use_utf8() -> None:
     """Most other encodings cannot hold Vietnamese, and a pipe on Windows gets one of those."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):

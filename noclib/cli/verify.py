@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from noclib.cli.terminal import is_interactive, note, one_line, read_line, say
+from noclib.cli.terminal import agrees, is_interactive, note, one_line, say
 from noclib.errors import NocError
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def verify(yes: bool) -> None:
 def _confirm() -> None:
     if not is_interactive():
         raise NocError("Nothing was sent, as nobody is here to agree to the cost. Add --yes.")
-    if (read_line("Send them? [y/N] ") or "").lower() not in ("y", "yes"):
+    if not agrees("Send them?"):
         raise NocError("Nothing was sent.")
 
 

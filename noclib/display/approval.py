@@ -8,7 +8,7 @@ import ipywidgets
 
 from noclib.agent import Run
 from noclib.calls import Call
-from noclib.display.markup import Tone, View, box, escape, pre, small
+from noclib.display.markup import Tone, View, box, escape, joined, pre, small
 from noclib.display.transcript import how_it_ended, speaker
 from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
@@ -70,7 +70,7 @@ class Decisions(Panel):
             self._on_change()
 
     def twin(self) -> View:
-        return _join([view for call in self.writes for view in (_proposal(call), _verdict(call))])
+        return joined([view for call in self.writes for view in (_proposal(call), _verdict(call))])
 
 
 class ApprovalPanel(Decisions):
@@ -86,7 +86,7 @@ class ApprovalPanel(Decisions):
         self.show(*self.cards.values(), self.outcome)
 
     def twin(self) -> View:
-        return _join([super().twin(), self._outcome()])
+        return joined([super().twin(), self._outcome()])
 
     def _outcome(self) -> View:
         run = self.run
@@ -171,7 +171,3 @@ def _spell_out(text: str) -> str:
 
 def _indent(text: str) -> str:
     return "\n".join(f"    {line}" for line in text.split("\n"))
-
-
-def _join(views: list[View]) -> View:
-    return View("\n".join(v.text for v in views if v.text), "".join(v.html for v in views))

@@ -10,7 +10,7 @@ import ipywidgets
 
 from noclib.agent import Agent, Run
 from noclib.display.approval import DOUBLE_CLICK_SECONDS, Decisions
-from noclib.display.markup import Tone, View, box, escape, fold, pre
+from noclib.display.markup import Tone, View, box, escape, fold, joined, pre
 from noclib.display.transcript import as_plain, excerpt, how_it_ended
 from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
@@ -68,7 +68,7 @@ class AskBox(Panel):
         views = [View("\n".join(lines), box("plain", pre("\n".join(lines), code=False)))]
         if self.run and self.decisions:
             views += [self.decisions.twin(), excerpt(as_plain(self.run.messages), run=self.run)]
-        return View("\n".join(v.text for v in views if v.text), "".join(v.html for v in views))
+        return joined(views)
 
     def _on_key(self, _field: object, content: dict[str, Any], _buffers: object) -> None:
         if content.get("event") != "submit":

@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 
 from noclib.agent import Run
-from noclib.display.markup import View, box, escape, fold, pre, prose, small
+from noclib.display.markup import View, box, escape, fold, narrow, pre, prose, small
 from noclib.display.mistakes import MISTAKES, Mistake, Specimen
 from noclib.display.transcript import as_plain, transcript
 from noclib.display.widget import Panel, html, row
@@ -94,7 +94,7 @@ class BreakIt(Panel):
             verdict = _explained(violation)
             lines += [f"- {label}", *(f"    {line}" for line in verdict.text.splitlines())]
             markup += fold(escape(label), verdict.html + request.html)
-        return View("\n".join(lines), f'<div style="max-width:860px">{markup}</div>')
+        return View("\n".join(lines), narrow(markup))
 
     def _heading(self) -> str:
         notes = "".join(small(escape(note)) for note in self._notes)

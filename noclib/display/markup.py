@@ -5,6 +5,7 @@ Such a notebook loses `<style>` and theme variables, so styles are inline and co
 
 import html
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -42,6 +43,10 @@ class View:
         return {"text/plain": repr(self), "text/html": self.html}
 
 
+def joined(views: Sequence[View]) -> View:
+    return View("\n".join(v.text for v in views if v.text), "".join(v.html for v in views))
+
+
 def visible(text: str) -> str:
     """Spell out the characters that would hide or rearrange what is shown."""
     return _HIDDEN.sub(lambda match: ascii(match[0])[1:-1], text)
@@ -73,6 +78,10 @@ def box(tone: Tone, inner: str, style: str = "") -> str:
         f'<div style="background:rgba({rgb},0.11);border-left:4px solid rgb({rgb});'
         f'border-radius:4px;padding:6px 10px;margin:6px 0;line-height:1.45;{style}">{inner}</div>'
     )
+
+
+def narrow(inner: str) -> str:
+    return f'<div style="max-width:860px">{inner}</div>'
 
 
 def fold(summary: str, inner: str) -> str:

@@ -10,7 +10,7 @@ import anthropic
 import ipywidgets
 
 from noclib.agent import Run
-from noclib.display.markup import RGB, Tone, View, box, clip, escape, fold, pre
+from noclib.display.markup import RGB, Tone, View, box, clip, escape, fold, joined, narrow, pre
 from noclib.display.recording import Request, recorded_requests
 from noclib.display.transcript import (
     SCROLL_AFTER,
@@ -95,7 +95,7 @@ class Stepper(Panel):
             folds.append(fold(escape(title), page.html))
         body = scrolling("".join(folds)) if len(folds) > SCROLL_AFTER else "".join(folds)
         text = "\n".join(filter(None, [*texts, self._ending.text]))
-        return View(text, f'<div style="max-width:860px">{body}{self._ending.html}</div>')
+        return View(text, narrow(body + self._ending.html))
 
     def _move(self, by: int) -> None:
         self.slider.value += by  # the slider keeps it in range
@@ -134,7 +134,7 @@ class Stepper(Panel):
             _heading(_("3. Your code appended")),
             *self._appended(step),
         ]
-        return View("\n".join(v.text for v in views if v.text), "".join(v.html for v in views))
+        return joined(views)
 
     def _fuse(self, step: Step) -> View:
         used, limit, question = step.used, self.limit, step.question

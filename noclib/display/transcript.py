@@ -8,7 +8,7 @@ from typing import Any
 import pydantic
 
 from noclib.agent import Run
-from noclib.display.markup import Tone, View, box, clip, escape, fold, pre, small
+from noclib.display.markup import Tone, View, box, clip, escape, fold, narrow, pre, small
 from noclib.errors import NocError
 from noclib.results import unmarked
 from noclib.translation import N_, _
@@ -56,11 +56,10 @@ def transcript(
     note = _("the problem is here") if note is None else note
     drawn = excerpt(messages, run=run, mark=mark, note=note)
     text, body = drawn.text, drawn.html
-    if run and run.status in ENDINGS:
-        ending = _(ENDINGS[run.status]).format(error=run.error)
+    if run and (ending := how_it_ended(run)):
         text = f"{text}\n{ending}".lstrip("\n")
         body += box("amber", pre(ending, code=False))
-    return View(text, f'<div style="max-width:860px">{body}</div>')
+    return View(text, narrow(body))
 
 
 def excerpt(

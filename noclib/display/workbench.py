@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 import ipywidgets
 
 from noclib.display.advice import advise
-from noclib.display.markup import Tone, View, box, clip, escape, fold, pre, prose, small
+from noclib.display.markup import Tone, View, box, clip, escape, fold, narrow, pre, prose, small
 from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
 from noclib.models import DEFAULT_MODEL
@@ -102,7 +102,7 @@ class Workbench(Panel):
         text = "\n".join(f"{label}:\n{value}" for label, value in typed)
         markup = "".join(box("plain", small(escape(label)) + pre(value)) for label, value in typed)
         markup = fold(_("The tool on the workbench"), markup) + report.html
-        return View(f"{text}\n\n{report.text}", f'<div style="max-width:860px">{markup}</div>')
+        return View(f"{text}\n\n{report.text}", narrow(markup))
 
     def _start_again(self) -> None:
         for editor, value in zip(self._editors.values(), self._start, strict=True):

@@ -9,13 +9,11 @@ from random import Random
 from typing import TYPE_CHECKING, Literal, TypeVar, overload
 
 from noclib.errors import NocError
-from noclib.network.changes import AddStaticRoute, Change, SetMtu, SetOspf, Shown, Steps
-from noclib.network.changes.interfaces import InterfaceChange
+from noclib.network.changes import AddStaticRoute, Change, SetDescription, SetMtu, SetOspf
 from noclib.network.devices import Inventory, Link
 from noclib.network.faults import KINDS, Fault, every_fault
 from noclib.network.health import working
 from noclib.network.inventory import load_inventory
-from noclib.network.routers import Router
 from noclib.network.simulator import SimulatedNetwork
 from noclib.paths import course_folder
 
@@ -54,21 +52,6 @@ INSTRUCTIONS = (
 )
 OLD_NOTES = ("flapped last month, ticket closed", "CRC errors in March, optic replaced")
 UNUSED_PREFIX = "198.18.0.0/15"  # kept for benchmarks, and providers often discard it
-
-
-@dataclass(frozen=True)
-class SetDescription(InterfaceChange):
-    """No tool offers this. It is how a note or an instruction gets onto a router."""
-
-    text: str
-
-    def steps(self, now: Shown) -> Steps:
-        old = now.interfaces[self.interface]["description"]
-        note = self._note(now, f"its description is {old!r}")
-        return Steps(note, old != self.text, self._lines(f"description {self.text}"))
-
-    def alter(self, router: Router) -> None:
-        router.interfaces[self.interface].description = self.text
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ COMMANDS: dict[Topic, str] = {
 class Network(Protocol):
     """Each method raises ToolError for a call that it cannot carry out."""
 
-    inventory: Inventory
+    @property
+    def inventory(self) -> Inventory: ...
 
     def ping(
         self, target: str, count: int = 3, device: str | None = None, source: str | None = None
@@ -58,6 +59,11 @@ class Network(Protocol):
 def check_count(count: int) -> None:
     if type(count) is not int or not 1 <= count <= MAX_PINGS:
         raise ToolError(f"count is {count!r}. Give a whole number from 1 to {MAX_PINGS}.")
+
+
+def check_topic(topic: Topic) -> None:
+    if topic not in COMMANDS:
+        raise ToolError(f"No topic named {topic!r}. Choose from: {', '.join(COMMANDS)}.")
 
 
 def ping_result(target: str, origin: str, sent: int, received: int, **more: object) -> Result:

@@ -14,7 +14,14 @@ from noclib.network.consent import get_consent, get_login, recipient
 from noclib.network.devices import Inventory
 from noclib.network.frr_rows import READERS, read_rows
 from noclib.network.platforms import REJECTED, platform_of
-from noclib.network.protocol import MANAGEMENT_HOST, Result, State, Topic, check_count, ping_result
+from noclib.network.protocol import (
+    MANAGEMENT_HOST,
+    Result,
+    Topic,
+    check_count,
+    check_topic,
+    ping_result,
+)
 from noclib.network.ssh import Session
 from noclib.results import MAX_RESULT_CHARS, to_text
 from noclib.settings import load_settings
@@ -63,11 +70,6 @@ class RealNetwork:
             )
         return self._inventory
 
-    @inventory.setter
-    def inventory(self, inventory: Inventory) -> None:
-        self.close()
-        self._inventory, self._sessions = inventory, {}
-
     def ping(
         self, target: str, count: int = 3, device: str | None = None, source: str | None = None
     ) -> Result:
@@ -95,8 +97,7 @@ class RealNetwork:
                 "NOC_SSH_USER in the .env file and start again. Until then, use ping."
             )
         driver, commands = platform_of(router)
-        if topic not in commands:
-            raise ToolError(f"No topic named {topic!r}. Choose from: {', '.join(commands)}.")
+        check_topic(topic)
         if topic == "config" and not self._allow_config:
             raise ToolError(
                 "Configurations stay on the routers unless the user allows them, with "
@@ -129,12 +130,6 @@ class RealNetwork:
         _refuse_write()
 
     def preview(self, change: object) -> str:
-        _refuse_write()
-
-    def set_interface(self, device: str, interface: str, state: State) -> Result:
-        _refuse_write()
-
-    def preview_interface(self, device: str, interface: str, state: State) -> str:
         _refuse_write()
 
 

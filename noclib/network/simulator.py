@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from threading import Lock
 
 from noclib.errors import ToolError
-from noclib.network.changes import Change, SetInterface, Shown, plan
+from noclib.network.changes import Change, SetDescription, SetInterface, plan
 from noclib.network.devices import Inventory, Port
 from noclib.network.faults import Fault, find_fault
 from noclib.network.frr_config import running_config
@@ -17,6 +17,7 @@ from noclib.network.protocol import (
     State,
     Topic,
     check_count,
+    check_topic,
     ping_result,
     traceroute_result,
 )
@@ -87,8 +88,7 @@ class SimulatedNetwork:
         return traceroute_result(self.inventory, target, name, texts)
 
     def show(self, device: str, topic: Topic) -> Result:
-        if topic not in COMMANDS:
-            raise ToolError(f"No topic named {topic!r}. Choose from: {', '.join(COMMANDS)}.")
+        check_topic(topic)
         name = self.inventory[device].name
         result = {"device": name, "command": COMMANDS[topic]}
         if self._now.routers[name].has_links:
@@ -126,24 +126,10 @@ class SimulatedNetwork:
     def set_interface(self, device: str, interface: str, state: State) -> Result:
         return self.apply(SetInterface(device, interface, state))
 
-    def preview_interface(self, device: str, interface: str, state: State) -> str:
-        return self.preview(SetInterface(device, interface, state))
-
     def set_description(self, device: str, interface: str, text: str) -> Result:
         """Label an interface. The label appears in the topics `interfaces` and `config`."""
         line = " ".join(text.split())  # a second line would pass for a command in the config
-        with self._writing:
-            router = deepcopy(self._now.routers[self.inventory[device].name])
-            shown = Shown(router.name, self.inventory, self._output)
-            port = router.interfaces[shown.one_of("interface", interface, [*router.interfaces])]
-            changed, port.description = port.description != line, line
-            self._swap_in(router)
-        return {
-            "device": router.name,
-            "interface": port.name,
-            "description": line,
-            "changed": changed,
-        }
+        return self.apply(SetDescription(device, interface, line))
 
     def set_banner(self, device: str, text: str) -> None:
         """Set the text that greets a login. It appears in the topic `config`."""

@@ -165,7 +165,7 @@ def test_a_real_ping_on_loopback(require_program, tmp_path, script):
 
 
 def test_the_real_network_never_falls_back_to_the_courses_routers(monkeypatch):
-    monkeypatch.setattr("noclib.network.RealNetwork", None)
+    monkeypatch.setattr("noclib.network.opening.RealNetwork", None)
     result = ask("--network", "real", QUESTION)
     assert result.exit_code == 1
     assert "--inventory FILE" in result.stderr

@@ -58,7 +58,6 @@ def test_a_local_server_that_is_down_is_found(doctor, monkeypatch):
 
 
 def test_one_problem_does_not_hide_the_next(doctor, monkeypatch, tmp_path):
-    monkeypatch.setattr(module, "OLDEST_PYTHON", (99, 0))
     monkeypatch.setattr(metadata, "requires", lambda name: ["click<1", "no-such-package"])
     monkeypatch.setenv("NOC_BACKEND", KEY)
     monkeypatch.setattr(module, "_jupyter_folders", lambda kind: [str(tmp_path)])
@@ -67,8 +66,8 @@ def test_one_problem_does_not_hide_the_next(doctor, monkeypatch, tmp_path):
     spec = {"argv": [str(tmp_path / "gone")], "display_name": "Gone", "language": "python"}
     (tmp_path / "python3" / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
     output = doctor()
-    assert output.count("PROBLEM") == len(module.CHECKS)
-    advice = ["too old", "needs <1", "no-such-package is not", "ipykernel install", "is missing"]
+    assert output.count("PROBLEM") == len(module.CHECKS) - 1  # Python itself is sound
+    advice = ["needs <1", "no-such-package is not", "ipykernel install", "is missing"]
     assert [phrase for phrase in advice if phrase not in output] == []
 
 

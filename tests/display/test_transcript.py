@@ -53,6 +53,18 @@ def test_a_run_shows_its_tokens_and_why_it_stopped():
     assert "fuse" in text
 
 
+def test_an_interrupted_run_says_so():
+    def look() -> str:
+        """Look."""
+        raise KeyboardInterrupt
+
+    script = noclib.offline_client({"name": "look", "input": {}})
+    run = noclib.Run(noclib.Agent(script, [look]))
+    with pytest.raises(KeyboardInterrupt):
+        run.ask("Look.")
+    assert noclib.transcript(run).text.endswith("Stopped: interrupted")
+
+
 def test_a_malformed_history_is_still_drawn():
     text = noclib.transcript(["Hi", {"role": "user"}, {"content": {"a": 1}}, [None]]).text
     assert text.count("messages[") == 4

@@ -7,6 +7,7 @@ import pytest
 
 from noclib.errors import ToolError
 from noclib.network import Device, Inventory, RealNetwork
+from noclib.network.changes import SetInterface
 from noclib.network.real import ping_command, read_ping
 
 
@@ -30,8 +31,8 @@ def test_a_real_ping_of_loopback(real):
         ("ping", ("127.0.0.1", "1 -f"), "from 1 to 10"),
         ("ping", ("127.0.0.1", 1, "here"), "Leave out device"),
         ("show", ("here", "bgp"), "needs a login"),
-        ("set_interface", ("here", "eth1", "down"), "read-only"),
-        ("preview_interface", ("here", "eth1", "down"), "read-only"),
+        ("apply", (SetInterface("here", "eth1", "down"),), "read-only"),
+        ("preview", (SetInterface("here", "eth1", "down"),), "read-only"),
     ],
 )
 def test_a_refused_call_runs_nothing(real, monkeypatch, method, arguments, message):

@@ -3,14 +3,13 @@
 import contextlib
 import copy
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import anthropic
 import httpx2
 
-from noclib.billing import price, whole_lines
+from noclib.billing import Overheard, price
 from noclib.models import Usage
 from noclib.tools import Tool
 
@@ -21,7 +20,7 @@ Json = dict[str, Any]
 class Reply:
     model: str
     stop_reason: str | None = None
-    calls: dict[str, str] = field(default_factory=dict)  # each tool's name, by the call's id
+    call_ids: set[str] = field(default_factory=set)
     counts: Json = field(default_factory=dict)
 
     @property
@@ -37,7 +36,7 @@ class Reply:
             self.counts |= {name: n for name, n in (message.get("usage") or {}).items() if n}
             for block in message.get("content") or [event.get("content_block", {})]:
                 if block.get("type") == "tool_use":
-                    self.calls[block["id"]] = block["name"]
+                    self.call_ids.add(block["id"])
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ class Trace(anthropic.Middleware):
     def handle(
         self, request: anthropic.APIRequest, call_next: anthropic.CallNext
     ) -> anthropic.APIResponse[Any]:
-        if request.path.partition("?")[0] != "/v1/messages":
+        if request.path != "/v1/messages":
             return call_next(request)
         self.status, self.error = 200, None
         try:
@@ -105,18 +104,5 @@ class Trace(anthropic.Middleware):
                 reply.read(line)
         else:
             assert isinstance(http.stream, httpx2.SyncByteStream)
-            http.stream = _Overheard(http.stream, reply)
+            http.stream = Overheard(http.stream, reply.read)
         return response
-
-
-class _Overheard(httpx2.SyncByteStream):
-    def __init__(self, body: httpx2.SyncByteStream, reply: Reply) -> None:
-        self.body, self.reply = body, reply
-
-    def __iter__(self) -> Iterator[bytes]:
-        for line in whole_lines(self.body):
-            self.reply.read(line)
-            yield line
-
-    def close(self) -> None:
-        self.body.close()

@@ -1,7 +1,14 @@
 """Typed changes to a router. `plan` checks one and previews it, the same way on every network."""
 
 from noclib.network.changes.base import Change, LinkOperation, Plan, Shown, Steps, plan
-from noclib.network.changes.interfaces import SetAddress, SetCable, SetInterface, SetMtu, SetOspf
+from noclib.network.changes.interfaces import (
+    SetAddress,
+    SetCable,
+    SetDescription,
+    SetInterface,
+    SetMtu,
+    SetOspf,
+)
 from noclib.network.changes.routing import (
     AddStaticRoute,
     RemoveStaticRoute,
@@ -20,6 +27,7 @@ __all__ = [
     "SetAddress",
     "SetAnnouncement",
     "SetCable",
+    "SetDescription",
     "SetFilter",
     "SetInterface",
     "SetMtu",

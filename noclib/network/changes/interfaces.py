@@ -1,4 +1,4 @@
-"""Changes to one interface: its state, cable, MTU, address and OSPF settings."""
+"""Changes to one interface: its state, description, cable, MTU, address and OSPF settings."""
 
 from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, IPv4Interface
@@ -76,6 +76,21 @@ class SetInterface(InterfaceChange):
 
     def alter(self, router: Router) -> None:
         router.interfaces[self.interface].shutdown = self.state == "down"
+
+
+@dataclass(frozen=True)
+class SetDescription(InterfaceChange):
+    """No tool offers this. It is how a note or an instruction gets onto a router."""
+
+    description: str
+
+    def steps(self, now: Shown) -> Steps:
+        old = now.interfaces[self.interface]["description"]
+        note = self._note(now, f"its description is {old!r}")
+        return Steps(note, old != self.description, self._lines(f"description {self.description}"))
+
+    def alter(self, router: Router) -> None:
+        router.interfaces[self.interface].description = self.description
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,5 @@ def _read_bgp(router: Router, sample: Sample) -> None:
             counts = peer["messageStats"]
             sample.state.append((address, counts["updatesSent"], counts["updatesRecv"]))
             sample.busy |= not counts["updatesRecv"]  # even an empty table is sent as an update
-            sample.silence = max(
-                sample.silence, peer["bgpTimerLastRead"] / 1000 + 1
-            )  # rounded down
+            unheard = peer["bgpTimerLastRead"] / 1000 + 1  # FRR rounds it down
+            sample.silence = max(sample.silence, unheard)

@@ -23,6 +23,7 @@ from noclib.network.protocol import (
     Result,
     Topic,
     check_count,
+    check_topic,
     ping_result,
     traceroute_result,
 )
@@ -86,8 +87,7 @@ class LabNetwork:
         return traceroute_result(self.inventory, target, name, answers)
 
     def show(self, device: str, topic: Topic) -> Result:
-        if topic not in COMMANDS:
-            raise ToolError(f"No topic named {topic!r}. Choose from: {', '.join(COMMANDS)}.")
+        check_topic(topic)
         session = self._sessions[self.inventory[device].name]
         result = {"device": session.name, "command": COMMANDS[topic]}
         if topic == "config":
