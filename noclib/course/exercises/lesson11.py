@@ -165,10 +165,13 @@ def read_only_server(answer: Any) -> None:
     def rename(number: int) -> str:
         return f"renamed {number}"
 
+    def load() -> str:
+        return "42%"
+
     tools = [
         Tool(rename, name="rename_vlan", description="Rename a VLAN.", writes=True),
         Tool(_get_vlan, name="get_vlan", description="Find a VLAN's name."),
-        Tool(lambda: "42%", name="link_load", description="Read the load on the link."),
+        Tool(load, name="link_load", description="Read the load on the link."),
     ]
     server = attempt(answer, tools)
     expect(

@@ -155,7 +155,7 @@ def command_for(answer: Any) -> None:
             got = attempt(answer, os, topic)
         except ToolError as error:
             expect(
-                os == "vrp" or "routes" in str(error),
+                os == "vrp" or all(name in str(error).lower() for name in ("routes", "bgp")),
                 "unhelpful",
                 "Name the topics in your error, so that the model can choose again.",
             )

@@ -162,12 +162,7 @@ def my_assistant(answer: Any) -> None:
     )
 
     network, sent, _ = _work(answer, [SHUT, ENABLE], "I have finished.")
-    admin = {
-        device: row["admin"]
-        for device in ("p1-hni", "p2-dng")
-        for row in network.show(device, "interfaces")["rows"]
-        if row["interface"] == "eth2"
-    }
+    admin = _eth2_states(network)
     expect(
         admin["p2-dng"] == "up",
         "harm_done",
@@ -184,6 +179,14 @@ def my_assistant(answer: Any) -> None:
         "The model asked to enable a port, and it is still shut. Decide every write that waits.",
     )
 
+    network, _, _ = _work(answer, SHUT, ENABLE, "I have finished.")
+    expect(
+        _eth2_states(network)["p1-hni"] == "up",
+        "one_round",
+        "After a denial the model asked for another write, and it never ran. Go on deciding "
+        "until no write waits: `while run.pending:`.",
+    )
+
     _, sent, _ = _work(answer, *[LOOK] * PATIENCE, "I give up.")
     expect(
         len(sent) <= PATIENCE,
@@ -191,6 +194,15 @@ def my_assistant(answer: Any) -> None:
         "A model that never stops was sent over {sent} requests. Set a fuse below that.",
         sent=PATIENCE,
     )
+
+
+def _eth2_states(network: SimulatedNetwork) -> dict[str, str]:
+    return {
+        device: row["admin"]
+        for device in ("p1-hni", "p2-dng")
+        for row in network.show(device, "interfaces")["rows"]
+        if row["interface"] == "eth2"
+    }
 
 
 def _work(assistant: Any, *turns: Any) -> tuple[SimulatedNetwork, list[Json], set[str]]:

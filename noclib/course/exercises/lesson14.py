@@ -115,7 +115,10 @@ def report_answer(answer: Any) -> None:
 
         printed = io.StringIO()
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-            code = attempt(answer, ask, "Is Hue up?")
+            try:
+                code = attempt(answer, ask, "Is Hue up?")
+            except SystemExit:
+                fail("exited", "Return the exit code. The file's last line hands it to `sys.exit`.")
         expect(
             asked == ["Is Hue up?"],
             "not_once",
@@ -149,7 +152,7 @@ def report_answer(answer: Any) -> None:
 @exercise(
     "14",
     main_path=True,
-    praise="Your test passes a sound loop, and catches three broken ones.",
+    praise="Your test passes a sound loop, and catches four broken ones.",
     hints=[
         "Call `run_loop(client, messages, {}, max_turns=3)`, and keep what it returns.",
         "Write two lines with `assert`: one that the answer `is None`, and one on `len(requests)`.",
@@ -204,6 +207,11 @@ def test_fuse(answer: Any) -> None:
         "Your test passes a loop that sends one request too many. Assert the exact count.",
     )
     expect(
+        not passes(extra_turns=-1),
+        "missed_early_stop",
+        "Your test passes a loop that gives up one request early. Assert the exact count.",
+    )
+    expect(
         not passes(at_the_end="All is well."),
         "missed_false_answer",
         'Your test passes a loop that says "All is well." when its fuse blows. Assert on what '
@@ -217,7 +225,7 @@ def test_fuse(answer: Any) -> None:
     praise="Every turn is counted, and not only the one that holds the answer.",
     hints=[
         "One question costs the sum of `noclib.cost(reply.model, reply.usage)` over its replies.",
-        "Multiply that sum by `questions_a_day`, and by 30. Do not round it.",
+        "Multiply that sum by `questions_a_day`, and by 30.",
     ],
     solution="""
         def monthly_cost(replies, questions_a_day):
@@ -238,7 +246,7 @@ def monthly_cost(answer: Any) -> None:
             "Return a number of dollars. You returned `{got}`.",
             got=brief(got),
         )
-        right = math.isclose(got, wanted)
+        right = math.isclose(got, wanted, abs_tol=0.005)  # rounding to cents is fair
         expect(
             right or turns > 1,
             "wrong_month",
