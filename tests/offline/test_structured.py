@@ -1,5 +1,6 @@
 import json
 import random
+import unicodedata
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -54,6 +55,34 @@ def parse(text, model):
 )
 def test_an_alarm_is_read_from_its_text(text, values):
     assert list(parse(text, Alarm).model_dump().values()) == values
+
+
+class Ticket(BaseModel):
+    priority: Literal["low", "high", "unknown"]
+    users: int | None = Field(ge=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "priority", "users"),
+    [
+        ("12 người bị ảnh hưởng, khẩn", "high", 12),
+        (unicodedata.normalize("NFD", "12 người bị ảnh hưởng, KHẨN CẤP"), "high", 12),
+        ("12 nguoi bi anh huong, khan", "high", 12),
+        ("Số người bị ảnh hưởng: 7. Ưu tiên cao", "high", 7),
+        ("2.000 người dùng mất mạng, cần xử lý gấp", "high", 2000),
+        ("3 nhân viên, ưu tiên thấp", "low", 3),
+        ("Wifi chậm, không khẩn cấp", "low", None),
+        ("5 people, not urgent", "low", 5),
+        ("Khách gặp khó khăn, độ trễ cao gấp 3 lần", "unknown", None),
+    ],
+)
+def test_a_ticket_in_other_words_than_its_schema(text, priority, users):
+    assert parse(text, Ticket) == Ticket(priority=priority, users=users)
+
+
+@pytest.mark.parametrize(("text", "choice"), [("Việc khẩn", "khẩn"), ("Ưu tiên cao", "cao")])
+def test_choices_in_vietnamese(text, choice):
+    assert fill({"enum": ["thấp", "cao", "khẩn"]}, text) == choice
 
 
 def test_nested_lists_formats_and_what_the_sdk_checks_locally():

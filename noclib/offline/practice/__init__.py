@@ -12,6 +12,7 @@ It sees the request and nothing else, and it is no evidence of how Claude behave
     planning      which calls come next
     wording       a result, in words (with `phrases`, and `findings` for a survey)
     structured    a schema, filled from a text (with `extraction` and `patterns`)
+    editing       the built-in text editor
     model         `respond`, which puts these together
 
 It hands an incident over to `noclib.offline.runbook`.

@@ -5,6 +5,7 @@ from typing import Any
 
 from . import lexicon
 from .conversation import Call, leaves
+from .patterns import matches
 from .question import Clause, Value
 from .toolbox import KINDS, Field, Tool
 from .words import TOKEN, fold, name_meanings, shape_of
@@ -74,13 +75,9 @@ def _other_series(field: Field, value: Value) -> bool:
 
 def _pattern_bonus(field: Field, value: Value) -> float:
     pattern = field.schema.get("pattern")
-    # A repeated group could take exponential time, and a hint is not worth that.
-    if not isinstance(pattern, str) or re.search(r"\)[*+]", pattern):
+    if not isinstance(pattern, str):
         return 0
-    try:
-        return 2 if re.search(pattern, value.text[:60]) else -0.4
-    except (re.error, OverflowError, RecursionError):
-        return 0
+    return 2 if matches(pattern, value.text[:60]) else -0.4
 
 
 def choices_in(field: Field, clause: Clause) -> list[Any]:
@@ -110,7 +107,7 @@ def assign(tool: Tool, clause: Clause) -> dict[str, list[Any]]:
             given[field.name] = chosen
         elif field.type == "boolean" and field.label and set(field.label) <= set(clause.meanings):
             given[field.name] = ["not" not in clause.meanings]
-        else:
+        elif not _is_other_setting(tool, field, clause):
             pairs += [(_claim(tool, field, v), field, v) for v in clause.values]
     pairs = sorted((pair for pair in pairs if pair[0] > 0), key=lambda pair: -pair[0])
 
@@ -127,6 +124,15 @@ def assign(tool: Tool, clause: Clause) -> dict[str, list[Any]]:
             used.add(value)
             given.setdefault(field.name, []).append(_typed(field, value.text))
     return given
+
+
+def _is_other_setting(tool: Tool, field: Field, clause: Clause) -> bool:
+    """Of several optional settings, a number goes only to one that the clause names."""
+    optional = [f for f in tool.fields if not f.required]
+    if tool.action != "set" or not field.numeric or field not in optional or len(optional) < 2:
+        return False
+    typed = re.findall(r"[a-z]+", fold(clause.text))
+    return set(field.name.lower().split("_")).isdisjoint(typed)
 
 
 def _alike(best: Value, value: Value, field: Field, tool: Tool) -> bool:
@@ -170,7 +176,7 @@ def starts_somewhere(tool: Tool) -> bool:
 
 def _typed(field: Field, text: str) -> Any:
     if field.numeric:
-        return float(text) if "." in text else int(text)
+        return _number(text)
     shouted = field.examples and all(e.isupper() for e in field.examples)
     return text.upper() if shouted and field.kinds & {"code", "unit"} else text
 

@@ -102,6 +102,10 @@ def _task(clause: Clause, context: list[Clause], tools: list[Tool]) -> Task:
         clause = replace(clause, values=clause.sure_values)
     if context and (points_back or "all" in clause.meanings):
         clause = _with_group(clause, context[0])
+    wide = everywhere(clause)
+    # "List the ports that are down" asks for less than "list the ports".
+    if wide and wide.faults_only and {"list", "all"} & set(clause.meanings):
+        clause = replace(clause, faults_only=True)
     tool = choose(clause, tools) or guess(clause, tools)
     if not clause.topics or (tool and not points_back and not lacks(tool, clause, tools)):
         return Task(clause, tool)
@@ -114,7 +118,6 @@ def _task(clause: Clause, context: list[Clause], tools: list[Tool]) -> Task:
         # The clause's own words must point at a tool: "thanks" is no request for the same again.
         if better and (tool or evidence(better, clause)) and not lacks(better, merged, tools):
             return Task(merged, better)
-    wide = everywhere(clause)
     if wide and (better := choose(wide, tools)) and not lacks(better, wide, tools):
         return Task(wide, better)
     return Task(clause, tool)

@@ -1,6 +1,7 @@
 """What a text offers for one field of a schema, the likeliest first."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -67,6 +68,16 @@ LEVELS |= {
     "major": ["major", "error", "high"],
     "minor": ["minor", "warning", "low"],
 }
+# Other ways to say what a field's name or its choices say in English. They apply in this order.
+GLOSSES = {
+    r"(?<=\d)\.(?=\d{3} (người|nguoi))": ",",  # Vietnamese writes two thousand as 2.000
+    r"\b(người( dùng)?|nguoi( dung)?|nhân viên|nhan vien|people)( bị ảnh hưởng)?\b": "users",
+    r"\b(khẩn( cấp)?|(?<!kho )khan( cap)?|gấp(?! (đôi|ba|\d)))\b": "urgent",
+    r"\b(nghiêm trọng|nghiem trong)\b": "critical",
+    r"\b((ưu tiên|uu tien|mức độ|muc do):? cao)\b": r"\1 high",
+    r"\b((ưu tiên|uu tien|mức độ|muc do):? (thấp|thap))\b": r"\1 low",
+    r"\b(not|không|khong|chưa|chua)( (very|quá|cần))? (urgent|critical)\b": "low",
+}
 UNITS = {"percent": "%", "pct": "%", "percentage": "%", "loss": "%", "latency": "ms", "rtt": "ms"}
 FILLER = {"is", "has", "was", "the", "of", "a", "an", "in", "to", "number", "num", "count"}
 
@@ -82,7 +93,8 @@ def candidates(schema: Json, name: str, text: str) -> Iterator[Any]:
         yield from _truth(words, labelled, text)
     elif schema["type"] in ("integer", "number"):
         about = _words(schema.get("description", ""))[:12]
-        for number in [*_numbers(words, text), *_numbers(about, text)]:
+        named = _numbers(words, _glossed(text)) or _numbers(words, text)
+        for number in [*named, *_numbers(about, text)]:
             value = float(number.replace(",", ""))
             yield int(value) if value.is_integer() else value
     elif schema["type"] == "string":
@@ -97,6 +109,13 @@ def candidates(schema: Json, name: str, text: str) -> Iterator[Any]:
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[a-z\d]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])))
+
+
+def _glossed(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)
+    for said, english in GLOSSES.items():
+        text = re.sub(said, english, text, flags=re.IGNORECASE)
+    return text
 
 
 def _labelled(words: list[str], text: str) -> list[str]:
@@ -153,14 +172,16 @@ def _strings(kind: str, schema: Json, text: str) -> list[str]:
 
 
 def _levels(text: str) -> list[list[str]]:
-    said = [LEVELS[word] for word in re.findall(r"[a-z]+", text.lower()) if word in LEVELS]
+    words = re.findall(r"[a-z]+", _glossed(text).lower())
+    said = [LEVELS[word] for word in words if word in LEVELS]
     said.sort(key=lambda row: row[0] in ("alert", "error"))  # these are ordinary words too
     return said + [SYNONYMS[int(level)] for level in SYSLOG_TAG.findall(text)]
 
 
 def _choices(choices: list[Any], text: str) -> list[Any]:
-    plain = f" {' '.join(re.findall(r'[a-z0-9]+', fold(text)))} "
-    spelled = [(" ".join(_words(str(c))), c) for c in choices if isinstance(c, str | int | float)]
+    plain = f" {' '.join(re.findall(r'[a-z0-9]+', fold(_glossed(text))))} "
+    simple = [c for c in choices if isinstance(c, str | int | float)]
+    spelled = [(" ".join(_words(_glossed(str(c)))), c) for c in simple]
     # The last mention counts: "changed from up to down".
     said = sorted((-plain.rfind(f" {s} "), at) for at, (s, _) in enumerate(spelled) if s)
     exact = [spelled[at][1] for place, at in said if place <= 0]

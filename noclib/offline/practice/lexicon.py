@@ -12,7 +12,7 @@ MEANINGS = {
     "set up": "enable, no shut, no shutdown, unshut, re-enable, turn on, activate, restore"
     " | bật, mở lại, kích hoạt, khôi phục",
     "set": "set, change, update, bring, turn, take, put, configure, modify, rename, assign, edit,"
-    " apply | thay đổi, cập nhật, đặt lại, sửa, gán",
+    " apply | thay đổi, cập nhật, đặt lại, đổi lại, sửa, gán, chỉnh, điều chỉnh, thiết lập",
     "send": "send, notify, write to | gửi, gởi, nhắn",
     "delete": "delete, remove, erase, drop, wipe, purge, clear | xóa, gỡ",
     "cancel": "cancel | hủy",
@@ -172,6 +172,9 @@ ACTIONS = {
     "announce": "announce",
     "refund": "refund",
 }
+
+# Said of goods or money, these order, convert or send. Said of a port or a router, they set.
+SETTING_VERBS = frozenset({"đặt", "đổi", "chuyển", "dat", "doi", "chuyen"})
 
 # What may come before the verb of a request.
 POLITE = """please pls kindly can could would will you i i'd we want need like to now ok okay yes go

@@ -37,7 +37,7 @@ PHRASES = {
     ),
     "unused": (
         "The practice model cannot act on these parts of the request: {parts}.",
-        "Mô hình thực hành không xử lý được các phần sau của yêu cầu: {parts}.",
+        "Model thực hành không xử lý được các phần sau của yêu cầu: {parts}.",
     ),
     # Failures
     "failed": ("The call to {tool} failed: {error}", "Lệnh gọi {tool} bị lỗi: {error}"),
@@ -51,7 +51,7 @@ PHRASES = {
     ),
     "mended": (
         "The tool refused {field} {asked}, so I used {used}.",
-        "Công cụ không nhận {field} {asked}, nên tôi dùng {used}.",
+        "Tool không nhận {field} {asked}, nên tôi dùng {used}.",
     ),
     "capped": ("I stopped after {count} calls.", "Tôi dừng sau {count} lệnh gọi."),
     "cut": (

@@ -72,7 +72,7 @@ class Planner:
             if origins:  # a ping from somewhere else would answer another question
                 progress.missing.append("source")
                 return progress
-        if tool.action and _leaves_out(clause, given):
+        if tool.action and _leaves_out(tool, clause, given):
             progress.inexact = True
             return progress
         _compose(tool, clause, given)
@@ -174,10 +174,12 @@ class Planner:
         return results
 
 
-def _leaves_out(clause: Clause, given: dict[str, list[Any]]) -> bool:
+def _leaves_out(tool: Tool, clause: Clause, given: dict[str, list[Any]]) -> bool:
     """True for "remove ITEM from ORDER" when the tool would remove the whole order."""
     used = {str(value).lower() for values in given.values() for value in values}
     named = [v for v in clause.values if v.kind in ("code", "interface", "ip", "cidr")]
+    if tool.action == "set" and not any(f.numeric and f.name in given for f in tool.fields):
+        named += [v for v in clause.values if v.kind == "number" and "to" in v.before]
     has_message = any(value.kind in ("prose", "quoted") for value in clause.values)
     return not has_message and any(value.text.lower() not in used for value in named)
 

@@ -1,7 +1,7 @@
 """Read a question as clauses, each with what it is about and the values that it mentions."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from . import lexicon
@@ -17,6 +17,11 @@ NO_TOPIC = lexicon.GRAMMAR | lexicon.WEAK | {"subject", "body", "priority", "hig
 NO_CHANGE = re.compile(
     r"\b(email (address|of|for|cua)|open \w+s\b|la gi|take a look|(update|send|bring) me"
     r"|(send|gui) (\w+ ){0,2}(ping|packet|goi|icmp))"
+)
+
+# These ask about a change, and not for it.
+WONDERING = re.compile(
+    r"\b(co sao|thi sao|chua|co nen|(nhu the|cach) nao|(can|could|would|will) (i|we))\b"
 )
 
 # These reach to the end of their sentence: "don't ping A or shut B".
@@ -137,7 +142,7 @@ def _split(words: list[Word], vocabulary: set[str]) -> list[list[Word]]:
             pieces.append([])
     groups: list[list[Word]] = []
     has_topic = False
-    for piece in filter(None, pieces):
+    for piece in map(_as_setting, filter(None, pieces)):
         topical = any(_is_topic(word, vocabulary) for word in piece)
         if not groups or (topical and (has_topic or _action(piece))):
             groups.append([])
@@ -146,10 +151,26 @@ def _split(words: list[Word], vocabulary: set[str]) -> list[list[Word]]:
     return groups
 
 
+def _as_setting(words: list[Word]) -> list[Word]:
+    """Read "đặt MTU của eth2 thành 1500" as "set … to", and leave "đặt 2 SFP-10G-LR" an order."""
+    shapes = {word.shape for word in words}
+    into = [word for word in words if fold(word.text) == "thanh"]
+    verbs = [
+        word
+        for word, following in pairwise(words)
+        # "Chuyển sang eth2" only moves on to another subject.
+        if word.text.lower() in lexicon.SETTING_VERBS and following.meanings != ("to",)
+    ]
+    if not verbs or not ("interface" in shapes or (into and "host" in shapes)):
+        return words
+    senses = dict.fromkeys(verbs, "set") | dict.fromkeys(into, "to")
+    return [replace(w, meanings=(senses[w],), known=True) if w in senses else w for w in words]
+
+
 def _action(words: list[Word]) -> str:
     """The verb of "shut eth2" or "could you send…", but not of "is eth2 shut?"."""
     said = fold(" ".join(word.text for word in words))
-    if re.search(r"\b(co sao|thi sao|chua|co nen|(can|could|would|will) (i|we))\b", said):
+    if WONDERING.search(said):
         return ""
     for word, following in pairwise([*words, Word("", 0)]):
         if word.text.lower() == "tell" and (following.text.istitle() or following.shape == "email"):

@@ -214,3 +214,63 @@ def test_huge_input_is_quick(course, unit):
     assert chat.ask(text)
     assert chat.ask("Is pe1-hni reachable?")
     assert time.process_time() - started < 5
+
+
+@pytest.mark.parametrize(
+    ("question", "calls"),
+    [
+        ("Đặt MTU của eth2 trên pe2-hcm thành 1500", "set_mtu pe2-hcm eth2 1500"),
+        ("dat MTU cua eth2 tren pe2-hcm thanh 1500", "set_mtu pe2-hcm eth2 1500"),
+        ("Đổi MTU của eth2 trên pe2-hcm sang 1400", "set_mtu pe2-hcm eth2 1400"),
+        ("Hãy chỉnh MTU eth2 trên pe2-hcm về 1400", "set_mtu pe2-hcm eth2 1400"),
+        ("Chuyển eth2 trên pe2-hcm sang down", "set_interface pe2-hcm eth2 down"),
+        ("dat MTU cua eth2 thanh 1500", ""),
+        ("Đặt 2 SFP-10G-LR", "check_stock SFP-10G-LR"),
+    ],
+)
+def test_a_verb_that_sets_only_when_said_of_a_port(course, question, calls):
+    talk = course()
+    talk.ask(question)
+    assert talk.calls == calls
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Đừng đặt MTU của eth2 trên pe2-hcm thành 1400",
+        "Có nên đặt MTU của eth2 trên pe2-hcm thành 1400?",
+        "Đặt MTU của eth2 trên pe2-hcm thành 1400 như thế nào?",
+        "Tắt eth2 trên pe2-hcm bằng cách nào?",
+        "Ai đặt MTU của eth2 trên pe2-hcm thành 1400?",
+        "Chuyển sang xem eth2 trên pe2-hcm có down không",
+        "Đợi eth2 trên pe2-hcm down",
+    ],
+)
+def test_talk_of_a_setting_changes_nothing(course, question):
+    talk = course()
+    talk.ask(question)
+    assert "set_" not in talk.calls
+
+
+@pytest.mark.parametrize(
+    ("question", "setting"),
+    [
+        ("Set the OSPF hello of eth2 on pe2-hcm to 2", "hello 2"),
+        ("Đặt area OSPF của eth2 trên pe2-hcm thành 2", "area 2"),
+    ],
+)
+def test_a_number_goes_to_the_setting_that_is_named(course, question, setting):
+    assert setting in course().ask(question)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Set the OSPF cost of eth2 on pe2-hcm to 50",
+        "Đặt cost OSPF của eth2 trên pe2-hcm thành 50",
+    ],
+)
+def test_a_setting_that_no_tool_has_changes_no_other(course, question):
+    talk = course()
+    assert "NOC_BACKEND=claude" in talk.ask(question)
+    assert talk.calls == ""

@@ -47,6 +47,12 @@ def test_the_owner_of_an_address(broken):
     [
         "Which interfaces are down?",
         "Cổng nào đang down?",
+        "Những interface nào đang down?",
+        "Các cổng nào đang down?",
+        "Liệt kê các interface đang down",
+        "Có bao nhiêu cổng bị down?",
+        "List the interfaces that are down",
+        "Are any interfaces down?",
         "Có link nào bị down không?",
         "is the network ok?",
         "mạng có ổn không?",
@@ -59,6 +65,10 @@ def test_a_survey_names_what_is_down(broken, question):
     answer = broken.ask(question)
     assert "p2-dng: eth2 (down)" in answer
     assert "eth0" not in answer
+
+
+def test_a_list_with_no_condition_is_whole(broken):
+    assert "eth0" in broken.ask("Liệt kê các interface")
 
 
 def test_a_survey_of_a_sound_network(course):
