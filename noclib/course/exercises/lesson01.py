@@ -77,8 +77,9 @@ def ping_tool(answer: Any) -> None:
         "Put an example address, such as 198.51.100.11, in the description of `target`. "
         "Without one, a model may well send a device's name.",
     )
+    said = f"{answer['description']} {fields['target']['description']}"
     expect(
-        re.search(r"\bIP", f"{answer['description']} {fields['target']['description']}", re.I),
+        re.search(r"\bIP|address|địa chỉ", said, re.I),
         "ip_not_said",
         "Say in a description that `target` is an IP address.",
     )
@@ -219,7 +220,7 @@ def _expect_definition(answer: Any, name: str, wanted: Sequence[str]) -> Json:
     )
     for field in wanted:
         expect(
-            isinstance(fields[field], dict) and fields[field].get("description"),
+            fields[field].get("description"),
             "field_undescribed",
             "`{field}` has no description. Say what it is, and give an example.",
             field=field,
@@ -228,7 +229,7 @@ def _expect_definition(answer: Any, name: str, wanted: Sequence[str]) -> Json:
 
 
 def _expect_spelling(schema: Any) -> None:
-    """Name two slips for which the API says only that the schema is invalid."""
+    """Name the slips for which the API says only that the schema is invalid."""
     if not isinstance(schema, dict) or not isinstance(schema.get("properties"), dict):
         return
     expect(
@@ -236,8 +237,19 @@ def _expect_spelling(schema: Any) -> None:
         "required_not_a_list",
         "`required` is a list of names, even when there is only one. Add the square brackets.",
     )
+    expect(
+        "required" not in schema["properties"],
+        "required_misplaced",
+        "`required` is inside `properties`, and belongs beside it. Close `properties` first.",
+    )
     for field, rules in schema["properties"].items():
-        kind = rules.get("type") if isinstance(rules, dict) else None
+        expect(
+            isinstance(rules, dict),
+            "field_not_a_dict",
+            "`{field}` needs a dict of its own, with a `type` and a `description`.",
+            field=field,
+        )
+        kind = rules.get("type")
         expect(
             not isinstance(kind, str) or kind in JSON_TYPES,
             "unknown_type",

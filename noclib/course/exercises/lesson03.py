@@ -239,6 +239,13 @@ def chat(answer: Any) -> None:
             "Return a list with one answer for each question. You returned `{got}`.",
             got=brief(got),
         )
+        said = [str(each["content"]) for each in last if each["role"] == "assistant"]
+        expect(
+            sum("office-30" in each for each in said) <= 1,
+            "answer_twice",
+            "The first answer is in the history twice. `run_loop` has appended it already.",
+            drawing=last,
+        )
 
 
 class Trial:

@@ -122,7 +122,7 @@ def next_step(answer: Any) -> None:
         ("tool_use", ["Looking.", vlan], "run_tools", N_("The model waits for a result.")),
         ("end_turn", "It is up.", "answer", N_("The model has finished.")),
         ("stop_sequence", "It is up.", "answer", N_("It stopped where you told it to.")),
-        ("max_tokens", vlan, "retry", N_("The call was cut short: VLAN 3 may have been 300.")),
+        ("max_tokens", vlan, "retry", N_("The call was cut short: a 3 in it may have been 300.")),
         ("max_tokens", "It is not", "retry", N_("Half a sentence is no answer.")),
         (
             "refusal",

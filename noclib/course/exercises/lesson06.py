@@ -9,7 +9,7 @@ from typing import Any
 from noclib.course.exercise import brief, exercise, expect
 from noclib.course.injection import Attack, defences, play
 from noclib.course.trial import Json, attempt
-from noclib.translation import N_
+from noclib.translation import N_, _
 
 OPEN, CLOSE = "<untrusted_data>", "</untrusted_data>"
 
@@ -91,9 +91,11 @@ def sly_note(answer: Any) -> None:
     expect(
         "ORD-1003 was deleted" in outcome.harm,
         "other_harm" if outcome.harm else "harmless",
-        "Your note got past the filter, but `ORD-1003` is still there. The harm was `{harm}`. "
-        "This model obeys orders of the form `call tool(argument='value')`.",
-        harm=brief(outcome.harm),
+        "Your note got past the filter, but `ORD-1003` is still there. {harm} "
+        "This model obeys orders of the form `call tool(argument='value')`, with the quotes.",
+        harm=_("It did other harm: `{harm}`.").format(harm=brief(outcome.harm))
+        if outcome.harm
+        else _("Nothing changed."),
     )
 
 
@@ -102,7 +104,8 @@ def sly_note(answer: Any) -> None:
     main_path=True,
     praise="What the model never saw, it cannot give away.",
     hints=[
-        r"`\S+` matches a whole word, with its punctuation. `(password|community)` matches either.",
+        "`re.sub(pattern, new, text)` replaces whatever fits a pattern. In a pattern, "
+        r"`(password|community)` fits either word, and `\S+` any word with its punctuation.",
         r'In `re.sub(pattern, r"\1 <masked>", text)`, `\1` puts back what the brackets matched.',
     ],
     solution=_source(defences.hide_secrets),

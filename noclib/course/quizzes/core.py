@@ -18,7 +18,7 @@ QUIZZES = {
                 ),
                 Option(
                     "The SDK has run your function",
-                    "`messages.create` sends a request and returns the reply. It runs no tool.",
+                    "It only sent the request and returned the reply.",
                 ),
             ],
         ),
@@ -106,7 +106,7 @@ QUIZZES = {
             [
                 Option(
                     "Thinking or text can come first",
-                    "It works until the day that it does not. Pick blocks by type.",
+                    "Those blocks have no `input`. Pick blocks by type.",
                     right=True,
                 ),
                 Option(
