@@ -22,6 +22,14 @@ OUT_OF_BOUNDS = [ALARMS[0] | {"loss_percent": loss} for loss in (250, -1)]
 
 def _expect_record(got: Any, fields: dict[str, Any]) -> None:
     expect(
+        got not in (None, "invalid"),
+        "valid_refused",
+        "The model sent `{fields}`, which is valid, and you returned `{got}`. Print what you "
+        "validate: is it that record, taken from `reply`?",
+        fields=json.dumps(fields),
+        got=brief(got),
+    )
+    expect(
         isinstance(got, BaseModel) and got.model_dump() == fields,
         "not_the_record",
         "The model sent `{fields}`. Return that as an object of your class. You returned `{got}`.",

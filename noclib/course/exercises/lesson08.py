@@ -190,6 +190,16 @@ def investigate_within(answer: Any) -> None:
         "all the earlier replies cost to the worst case of the next.",
         dollars=dollars,
     )
+    last = whole[-1].request
+    uncached = Usage(input_tokens(last), last["max_tokens"])
+    dollars = _spent(whole[:-1]) + cost(DEFAULT_MODEL, uncached) - HAIR
+    expect(
+        len(_play(answer, tools, dollars)) < len(whole),
+        "input_too_cheap",
+        "With a budget of {dollars:.4f} dollars, your last request would go over if the cache had "
+        "expired. Count each request afresh, and price all its input as a cache write.",
+        dollars=dollars,
+    )
     worst = Usage(0, seventh["max_tokens"], cache_creation_input_tokens=input_tokens(seventh))
     dollars = spent + cost(DEFAULT_MODEL, worst) + HAIR
     sent = _play(answer, tools, dollars)

@@ -60,7 +60,7 @@ def _relay(answer: Any, events: list[Any], text: str) -> None:
     try:
         got = attempt(answer, arriving(), shown.append)
     except AttributeError as error:
-        if error.name not in ("text", "delta"):
+        if error.name not in ("text", "delta", "type"):
             raise
         fail(
             "not_text",
@@ -236,8 +236,21 @@ def whole_reply(answer: Any) -> None:
         )
     got = play(broken, early, tries=2)
     expect(got is None, "not_none", "When every try fails, return `None`.")
-    try:
-        play(400, 400, 400)
-    except anthropic.BadRequestError:
-        return
-    fail("swallowed", "A 400 will be a 400 next time too. Raise it again, so that someone sees it.")
+    got = play({"content": NEWS, "stop_reason": "max_tokens"}, NEWS)
+    expect(
+        getattr(got, "stop_reason", None) == "max_tokens",
+        "not_a_fault",
+        "A stop with `max_tokens` is no fault of the stream. Return every reply whose "
+        "`stop_reason` is not `None`.",
+    )
+    for status in (400, 401):
+        try:
+            play(status, status, status)
+        except anthropic.APIStatusError:
+            continue
+        fail(
+            "swallowed",
+            "A {status} will be a {status} next time too. Raise the error again unless its "
+            "`status_code` is 200.",
+            status=status,
+        )

@@ -26,9 +26,10 @@ def _scratch(text: str | None = None) -> Iterator[Path]:
 
 def _refusal(answer: Any, *arguments: Any) -> ToolError | None:
     try:
-        attempt(answer, *arguments)
+        got = attempt(answer, *arguments)
     except ToolError as error:
         return error
+    expect(not isinstance(got, ToolError), "not_raised", "You returned the error. Use `raise`.")
     return None
 
 
@@ -36,7 +37,11 @@ def _expect_edit(answer: Any, before: str | None, arguments: tuple[Any, ...], af
     with _scratch(before) as file:
         said = attempt(answer, file, *arguments)
         got = file.read_bytes().decode(errors="replace") if file.exists() else None
-    expect(got != before, "not_saved", "Nothing was saved. Finish with `write(file, text)`.")
+    expect(
+        got != before,
+        "not_saved",
+        "The file has not changed. Build the new text, and save that with `write(file, ...)`.",
+    )
     expect(
         got == after or str(got).replace("\r", "") != after.replace("\r", ""),
         "endings",
@@ -95,7 +100,7 @@ def confine(answer: Any) -> None:
             expect(
                 not _refusal(answer, folder, path),
                 "too_strict",
-                "You refused `{path}`, which is inside the folder.",
+                "You refused `{path}`, which is inside the folder. See where `folder / path` ends.",
                 path=path,
             )
             got = attempt(answer, folder, path)
@@ -278,7 +283,6 @@ def insert(answer: Any) -> None:
     _expect_edit(answer, "a\nb\n", (1, "new\n"), "a\nnew\nb\n")
     _expect_edit(answer, "a\nb\n", (0, "new"), "new\na\nb\n")
     _expect_edit(answer, "a\r\nb\r\n", (2, "x\ny\n"), "a\r\nb\r\nx\r\ny\r\n")
-    _expect_edit(answer, "a\nb", (1, "new\n"), "a\nnew\nb")
     for line in (6, -1):
         expect(
             _refuses_edit(answer, line, "end\n"),
@@ -287,13 +291,15 @@ def insert(answer: Any) -> None:
             "`noclib.ToolError`.",
             line=line,
         )
-    with _scratch("a\nb") as file:
-        attempt(answer, file, 2, "new\n")
-        got = file.read_bytes().decode(errors="replace")
-    expect(
-        got in ("a\nb\nnew", "a\nb\nnew\n"),
-        "glued",
-        "The file `'a\\nb'` has no newline at its end. After an insert at line 2 it holds `{got}`. "
-        "The new text needs a line of its own.",
-        got=brief(got),
-    )
+    for line, wanted in [(1, "a\nnew\nb"), (2, "a\nb\nnew")]:
+        with _scratch("a\nb") as file:
+            attempt(answer, file, line, "new\n")
+            got = file.read_bytes().decode(errors="replace")
+        expect(
+            got.removesuffix("\n") == wanted,
+            "glued",
+            "The file `'a\\nb'` has no newline at its end. After an insert at line {line} it holds "
+            "`{got}`. The new text needs a line of its own.",
+            line=line,
+            got=brief(got),
+        )
