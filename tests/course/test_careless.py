@@ -1,0 +1,47 @@
+"""A learner who runs cells twice or out of order, or interrupts a check."""
+
+import contextlib
+import io
+import sys
+
+import nbformat
+import pytest
+
+import noclib
+from noclib.course import progress_file
+from noclib.course.solved import solved
+from noclib.course.workbook import fill_workbook, lessons
+
+
+@pytest.fixture
+def workbook(tmp_path, monkeypatch):
+    folder = tmp_path / "sổ tay của tôi"
+    fill_workbook(folder)
+    monkeypatch.chdir(folder)
+    monkeypatch.delenv("NOC_PROGRESS")
+    return folder
+
+
+@pytest.mark.parametrize("lesson", lessons()[:6], ids=lambda path: path.stem)
+def test_a_core_lesson_runs_with_each_cell_twice_and_then_backwards(lesson, workbook):
+    notebook = solved(nbformat.read(workbook / lesson.name, as_version=4))
+    cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    names = {"__name__": "__main__", "display": repr}
+    with contextlib.redirect_stdout(io.StringIO()):
+        for source in [*(each for each in cells for _ in range(2)), *reversed(cells)]:
+            exec(compile(source, "<cell>", "exec"), names)
+    records = progress_file.read(workbook / progress_file.NAME).exercises
+    assert records
+    assert all(record.passed for record in records.values())
+
+
+def test_an_interrupt_in_a_check_counts_for_nothing_and_leaves_nothing_behind(workbook):
+    def interrupted(result):
+        raise KeyboardInterrupt
+
+    before = sys.stdout, sys.gettrace(), input
+    with pytest.raises(KeyboardInterrupt):
+        noclib.check("link_health", interrupted)
+    assert (sys.stdout, sys.gettrace(), input) == before
+    assert not progress_file.read(workbook / progress_file.NAME).exercises
+    assert noclib.check("link_health", lambda result: "up").mistake == "missed_down"
