@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -23,7 +24,7 @@ KERNEL = {"name": "python", "display_name": "Python (Pyodide)", "language": "pyt
 # Shown above the first lesson, which was written for a course on your own computer.
 NOTICES = {
     "en": (
-        "> [Tiếng Việt](vi/00_start_here.ipynb)\n>\n"
+        "> [Tiếng Việt](vi/00_start_here.vi.ipynb)\n>\n"
         "> **This is the browser edition: lessons 00 to 05.** The first cell of a lesson takes a "
         "while, as Python starts. Your work is kept in this browser alone, so download what you "
         "want to keep. Only the practice model answers here: do not enter an API key. For Claude "
@@ -117,15 +118,24 @@ def write_lessons(files: Path, workbook: Path) -> None:
     for lang in LANGUAGES:
         fill_workbook(workbook, lang)
         for lesson in language_folder(workbook, lang).glob(CORE_LESSONS):
-            notebook = json.loads(lesson.read_text(encoding="utf-8"))
+            notebook = json.loads(_renamed(lesson.read_text(encoding="utf-8"), lang))
             notebook["metadata"]["kernelspec"] = KERNEL
             if lesson.name == FIRST_LESSON:
                 notice = {"cell_type": "markdown", "id": "browser-edition", "metadata": {}}
                 notebook["cells"].insert(0, notice | {"source": NOTICES[lang]})
-            _write_json(language_folder(files, lang) / lesson.name, notebook)
+            _write_json(language_folder(files, lang) / _renamed(lesson.name, lang), notebook)
     # Both languages find this one progress file, so they share it.
     for name in ("inventory.yaml", progress_file.NAME):
         shutil.copy(workbook / name, files)
+
+
+def _renamed(text: str, lang: str) -> str:
+    """Put the language in each lesson's name, whether the text is a name or holds links.
+
+    JupyterLite tells sessions apart by file name alone. With one name open in two folders,
+    the second notebook's kernel never starts.
+    """
+    return text if lang == "en" else re.sub(r"\b(\d\d_\w+)\.ipynb", rf"\1.{lang}.ipynb", text)
 
 
 def _run_jupyterlite(source: Path, output: Path) -> None:
