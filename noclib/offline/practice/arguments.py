@@ -86,7 +86,8 @@ def choices_in(field: Field, clause: Clause) -> list[Any]:
     if not options and field.type == "string" and not field.kinds:
         options = [e for e in field.examples if e.isalpha()]
         if "role" in field.label:
-            options = list(dict.fromkeys([*options, *lexicon.ROLES]))
+            shown = {meaning for option in options for meaning in name_meanings(option)}
+            options += [role for role in lexicon.ROLES if role not in shown]
     typed = fold(" ".join(TOKEN.findall(clause.text)))
     places = {}
     for at, option in enumerate(options):
@@ -148,6 +149,8 @@ def _claim(tool: Tool, field: Field, value: Value) -> float:
     score = fit(field, value)
     if not score:
         return 0
+    if tool.action == "set" and field.numeric and value.origin and "from" not in field.name:
+        return 0  # in "from 1500 to 9000", 1500 is the old value
     if starts_somewhere(tool) and not field.numeric:
         # A ping may be told where to start. A traceroute must be.
         start = not field.required or ("trace" in tool.label and field.kinds == {"host"})
@@ -230,11 +233,14 @@ def learn_from_errors(tool: Tool, calls: list[Call]) -> None:
 
 
 def mend(call: Call) -> dict[str, Any]:
-    """The call's arguments, with each number moved inside the bound that the error states."""
+    """The call's arguments, with the bound or the name of a role that the error states."""
     error = fold((call.error or "")[:2000])
     mended = dict(call.input)
     if "denied" in error:
         return mended
+    if (role := mended.get("role")) in lexicon.ROLES:  # one network's "p" is another's "core"
+        words = TOKEN.findall((call.error or "")[:2000].partition(". ")[2])
+        mended["role"] = next((w for w in words if name_meanings(w) == [role]), role)
     numbers = [name for name, value in mended.items() if type(value) in (int, float)]
     named = [name for name in numbers if fold(name) in error]
     for name in named or (numbers if len(numbers) == 1 else []):

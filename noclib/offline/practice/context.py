@@ -7,7 +7,7 @@ from .arguments import choices_in
 from .choosing import choose, evidence, guess, lacks
 from .conversation import Turn
 from .question import Clause, Value, read_question
-from .surveys import check_up, everywhere, with_condition
+from .surveys import asks_meaning, check_up, everywhere, with_condition
 from .toolbox import Tool
 from .words import is_vietnamese, meanings_of
 
@@ -107,10 +107,15 @@ def _task(clause: Clause, context: list[Clause], tools: list[Tool]) -> Task:
     if wide and wide.faults_only and {"list", "all"} & set(clause.meanings):
         clause = replace(clause, faults_only=True)
     tool = choose(clause, tools) or guess(clause, tools)
+    # Only a tool that takes free text, such as a search, can say what a word means.
+    if asks_meaning(clause) and not (
+        tool and any(f.kinds <= {"prose"} and not f.choices for f in tool.required)
+    ):
+        return Task(clause, None)
     if not clause.topics or (tool and not points_back and not lacks(tool, clause, tools)):
         return Task(clause, tool)
     merged = replace(clause, values=clause.sure_values)
-    for other in context:
+    for other in [] if wide and clause.shut_only else context:
         merged = replace(merged, values=merged.values + _borrowed(merged, other))
         if any(value.kind == "interface" for value in merged.values):
             merged = replace(merged, meanings=[*merged.meanings, "interface"])

@@ -48,6 +48,20 @@ def faults(calls: list[Call], clause: Clause, names: dict[str, str], voice: Voic
     return lines
 
 
+def shut_ports(calls: list[Call], voice: Voice) -> list[str]:
+    """Name what is administratively down, if every result tells that apart from a lost link."""
+    rows = [(call, row) for call in calls for row in _rows(call)]
+    whole = all(_rows(call) and not call.error and not call.cut_short for call in calls)
+    if not rows or not whole or not all(isinstance(r, dict) and "admin" in r for _, r in rows):
+        return []
+    names = [
+        f"{next(iter(call.input.values()), call.name)} {next(iter(row.values()))}"
+        for call, row in rows
+        if trouble({"admin": row["admin"]})
+    ]
+    return [voice.say("shut" if names else "none_shut", count=len(rows), names=voice.join(names))]
+
+
 def _mentions(data: Any, conditions: list[str]) -> bool:
     text = fold(" | ".join(str(value) for _, value in leaves(data)))
     # "Hà Nội" is also written "Hanoi", but 10.0.0.1 is not 10.0.0.10.

@@ -126,6 +126,11 @@ DETAILS = frozenset({"os", "ip", "mgmt", "loopback", "lan", "detail"})
 
 ROLES = ("pe", "p", "ce")
 
+# Things that a newcomer may ask the meaning of.
+CONCEPTS = frozenset(
+    {"device", "interface", "route", "neighbor", "bgp", "ospf", "mtu", "ping", "trace", *ROLES}
+)
+
 # Meanings that say little about which tool is wanted.
 WEAK = frozenset({"get", "name", "id", "data", "status", "count", "latest", "limit", "network"})
 
@@ -159,6 +164,7 @@ RELATED = {
 # A verb that asks for a change, and the verbs of the tools that may carry it out.
 ACTIONS = {
     "set": "set",
+    "set by": "",  # "raise it by 500": a tool that sets would take 500 for the new value
     "send": "send",
     "email": "send",
     "delete": "delete",
@@ -175,6 +181,14 @@ ACTIONS = {
 
 # Said of goods or money, these order, convert or send. Said of a port or a router, they set.
 SETTING_VERBS = frozenset({"đặt", "đổi", "chuyển", "dat", "doi", "chuyen"})
+
+# These change a port's setting only if one of the words on the right comes before a number.
+RESIZING_VERBS = {
+    **dict.fromkeys(["increase", "raise", "decrease", "lower", "reduce"], "to by"),
+    "tang": "len thanh den toi them",
+    "giam": "xuong con thanh ve di bot",
+    "cau hinh": "thanh",
+}
 
 # What may come before the verb of a request.
 POLITE = """please pls kindly can could would will you i i'd we want need like to now ok okay yes go

@@ -10,11 +10,12 @@ from .choosing import evidence
 from .context import Task, read_tasks
 from .conversation import Turn, read_turns
 from .editing import edit
-from .findings import faults, matches
+from .findings import faults, matches, shut_ports
 from .phrases import Voice
 from .planning import MOST_CALLS, Planner, Progress, forced_call, signature
 from .question import Clause
 from .structured import fill
+from .surveys import asks_meaning
 from .toolbox import Tool, read_tools
 from .wording import describe
 from .words import fold, is_vietnamese, meanings_of, tidy
@@ -167,6 +168,8 @@ def _report(step: Progress, voice: Voice) -> list[str]:
     matching = [c for c in step.results if clause.sought and clause.sought in fold(c.text)]
     if clause.conditions:
         lines = matches(step.results, clause, step.names, voice)
+    elif clause.shut_only and (found := shut_ports(step.results, voice)):
+        lines = found
     elif clause.faults_only:
         lines = faults(step.results, clause, step.names, voice)
     else:
@@ -175,6 +178,11 @@ def _report(step: Progress, voice: Voice) -> list[str]:
         lines.append(describe(call, Clause(""), step.names, voice))
         if tool and not call.error:
             lines.append(voice.say("dead_end", tool=tool.name))
+    for call in step.listed:
+        lines = [line.removesuffix(f" Call {call.name}.") for line in lines]
+        lines.append(describe(call, Clause(""), {}, voice))
+        if not call.error:
+            lines.append(voice.say("which"))
     for name, (asked, used) in step.mended.items():
         if step.results:
             lines.append(voice.say("mended", field=name, asked=asked, used=used))
@@ -191,6 +199,8 @@ def _excuse(step: Progress, tools: list[Tool], voice: Voice) -> str:
         return voice.cannot("no_tools")
     if step.inexact or (tool is None and clause.action):
         return voice.cannot("no_write", question=question)
+    if tool is None and asks_meaning(clause):
+        return voice.cannot("no_knowledge")
     dangling = "it" in clause.meanings and not clause.sure_values
     if dangling or (tool is None and clause.sure_values and not clause.topics):
         return voice.cannot("unclear", question=question)

@@ -15,6 +15,10 @@ PHRASES = {
         "I found no tool that fits “{question}” (I have {tools})",
         "tôi không thấy tool nào hợp với “{question}” (tôi có {tools})",
     ),
+    "no_knowledge": (
+        "I cannot explain what a term means: I only call tools and report their results",
+        "tôi không giải thích được thuật ngữ: tôi chỉ gọi tool và thuật lại kết quả",
+    ),
     "no_write": (
         "I have no tool that makes this change: “{question}”",
         "tôi không có tool nào để thực hiện thay đổi này: “{question}”",
@@ -49,6 +53,10 @@ PHRASES = {
         "That gave me nothing to pass to {tool}.",
         "Kết quả đó không có giá trị nào để truyền cho {tool}.",
     ),
+    "which": (
+        "Which one do you mean? Ask again with its name.",
+        "Bạn muốn hỏi mục nào? Hãy hỏi lại bằng tên của nó.",
+    ),
     "mended": (
         "The tool refused {field} {asked}, so I used {used}.",
         "Tool không nhận {field} {asked}, nên tôi dùng {used}.",
@@ -62,6 +70,11 @@ PHRASES = {
     "reachable": ("{subject} is reachable{origin}", "{subject} ping được{origin}"),
     "unreachable": ("{subject} is not reachable{origin}", "{subject} không ping được{origin}"),
     "origin": (" from {origin}", " từ {origin}"),
+    "traced": ("The trace{origin} reached {subject}.", "Traceroute{origin} tới được {subject}."),
+    "not_traced": (
+        "The trace{origin} did not reach {subject}.",
+        "Traceroute{origin} không tới được {subject}.",
+    ),
     "replies": ("{received} of {sent} packets came back", "nhận lại {received}/{sent} gói"),
     "loss": ("{loss}% loss", "mất {loss}%"),
     "in_stock": ("{subject}: {count} in stock.", "{subject}: còn {count} trong kho."),
@@ -92,6 +105,14 @@ PHRASES = {
     "all_up": (
         "I checked {count} {noun}, and none is down.",
         "Tôi đã kiểm tra {count} {noun}, không có mục nào bị down.",
+    ),
+    "shut": (
+        "I checked {count} interfaces. Shut (administratively down): {names}.",
+        "Tôi đã kiểm tra {count} cổng. Bị tắt (admin down): {names}.",
+    ),
+    "none_shut": (
+        "I checked {count} interfaces, and none is shut (administratively down).",
+        "Tôi đã kiểm tra {count} cổng, không có cổng nào bị tắt (admin down).",
     ),
     "no_mention": (
         "The results say nothing about {condition}, so I cannot tell which ones match.",

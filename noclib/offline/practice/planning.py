@@ -31,6 +31,7 @@ class Progress:
     missing: list[str] = field(default_factory=list)  # fields that nothing could fill
     names: dict[str, str] = field(default_factory=dict)  # whose each looked-up value is
     mended: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # field: (asked, used)
+    listed: list[Call] = field(default_factory=list)  # the names to pick from, after a wrong one
     capped: bool = False
     inexact: bool = False  # the tool would make some other change than the one asked for
 
@@ -62,6 +63,16 @@ class Planner:
         return signature(name, given)
 
     def advance(self, task: Task) -> Progress:
+        progress = self._plan(task)
+        errors = [call.error for call in progress.results + progress.dead_ends if call.error]
+        # An error may send the model to a list, which changes nothing, but to no other tool.
+        for tool in self.tools:
+            lists = "list" in tool.label and not tool.required and not tool.action
+            if lists and any(error.endswith(f"Call {tool.name}.") for error in errors):
+                progress.listed += self._run(tool, {}, progress, self.now)
+        return progress
+
+    def _plan(self, task: Task) -> Progress:
         progress = Progress(task)
         tool, clause = task.tool, task.clause
         if tool is None:

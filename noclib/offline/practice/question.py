@@ -21,7 +21,7 @@ NO_CHANGE = re.compile(
 
 # These ask about a change, and not for it.
 WONDERING = re.compile(
-    r"\b(co sao|thi sao|chua|co nen|(nhu the|cach) nao|(can|could|would|will) (i|we))\b"
+    r"\b(co sao|thi sao|chua|co nen|anh huong|(nhu the|cach) nao|(can|could|would|will) (i|we))\b"
 )
 
 # These reach to the end of their sentence: "don't ping A or shut B".
@@ -61,6 +61,13 @@ class Clause:
     @property
     def topics(self) -> list[str]:
         return [m for m in dict.fromkeys(self.meanings) if m not in lexicon.GRAMMAR]
+
+    @property
+    def shut_only(self) -> bool:
+        """True for "which port was shut?": the far end is down too, but nobody shut it."""
+        named = any(value.kind == "interface" for value in self.values)
+        asked = self.which == "interface" and {"set", "down"} <= set(self.meanings)
+        return asked and not self.action and not named and "not" not in self.meanings
 
     @property
     def sure_values(self) -> list[Value]:
@@ -142,13 +149,31 @@ def _split(words: list[Word], vocabulary: set[str]) -> list[list[Word]]:
             pieces.append([])
     groups: list[list[Word]] = []
     has_topic = False
-    for piece in map(_as_setting, filter(None, pieces)):
+    for piece in (_as_setting(_as_resizing(piece)) for piece in pieces if piece):
         topical = any(_is_topic(word, vocabulary) for word in piece)
         if not groups or (topical and (has_topic or _action(piece))):
             groups.append([])
         groups[-1] += piece
         has_topic = has_topic or topical
     return groups
+
+
+def _as_resizing(words: list[Word]) -> list[Word]:
+    """Read "tăng MTU của eth2 lên 9000" as "set … to". "By 500" does not say what to set."""
+    verb = next((word for word in words if fold(word.text) in lexicon.RESIZING_VERBS), None)
+    if verb is None or not any(word.shape == "interface" for word in words):
+        return words
+    if any("ticket" in word.meanings for word in words):  # "raise a ticket to set eth2 to 9000"
+        return words
+    links = lexicon.RESIZING_VERBS[fold(verb.text)].split()
+    for link, number in pairwise(words):
+        said = fold(link.text)
+        if number.shape == "number" and said in links:
+            senses = {verb: "set by" if said in ("by", "them", "di", "bot") else "set", link: "to"}
+            return [
+                replace(w, meanings=(senses[w],), known=True) if w in senses else w for w in words
+            ]
+    return words
 
 
 def _as_setting(words: list[Word]) -> list[Word]:

@@ -18,6 +18,17 @@ HEALTH = re.compile(
 WHY = re.compile(r"\b(why|tai sao|vi sao)\b|^sao\b")
 GENERAL = {"up", "down", "get", "status", "device", "network", *lexicon.ROLES}
 HEALTH_WORDS = re.compile(r"issues?|faults?|trouble|alright|problems|van de|loi|khoe|dinh")
+DEFINITION = re.compile(
+    r"(what is|what's|what are|define|explain) (?!(the|my|our|your) )(an? )?\w+( \w+)?"
+    r"|what does \w+ mean|(\w+ ){1,3}la gi"
+)
+
+
+def asks_meaning(clause: Clause) -> bool:
+    """True for "what is a router?", which is about a word and not about this network."""
+    general = set(clause.meanings) - {"defin", "explain", "mean"}
+    worded = DEFINITION.fullmatch(fold(clause.text).strip(" ?.!"))
+    return bool(worded and general and general <= lexicon.CONCEPTS and not clause.sure_values)
 
 
 def check_up(clause: Clause, tools: list[Tool]) -> list[Clause]:

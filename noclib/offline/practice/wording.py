@@ -40,6 +40,7 @@ def describe(call: Call, clause: Clause, names: dict[str, str], voice: Voice) ->
         return voice.say("returned", subject=source, text=_quote(_plain(data, voice)))
     text = (
         _reachability(data, call, names, voice)
+        or _trace(data, call, clause, names, voice)
         or _stock(data, subject, voice)
         or _change(data, subject, voice)
         or _done(data, call, clause, voice)
@@ -99,6 +100,19 @@ def _reachability(data: dict[str, Any], call: Call, names: dict[str, str], voice
     return f"{text} {_quote(str(data['detail']))}" if data.get("detail") else text
 
 
+def _trace(
+    data: dict[str, Any], call: Call, clause: Clause, names: dict[str, str], voice: Voice
+) -> str:
+    if not isinstance(data.get("reached"), bool) or not isinstance(data.get("hops"), list):
+        return ""
+    target = str(data.get("target", call.name))
+    subject = f"{names[target]} ({target})" if target in names else target
+    origin = voice.say("origin", origin=data["from"]) if data.get("from") else ""
+    text = voice.say("traced" if data["reached"] else "not_traced", subject=subject, origin=origin)
+    text += f" {_quote(str(data['detail']))}" if data.get("detail") else ""
+    return f"{text}\n{_table(data['hops'], 'hops', '', clause, voice)}"
+
+
 def _stock(data: dict[str, Any], subject: str, voice: Voice) -> str:
     count = next((data[key] for key in STOCK_LEVELS if type(data.get(key)) is int), None)
     if count is None or len(data) > 3:
@@ -130,7 +144,7 @@ def _record(data: dict[str, Any], call: Call, subject: str, clause: Clause, voic
             noun = last if key == "rows" and last in LABELS else key
             owner = subject.removesuffix(noun).strip()
             blocks.append(_table(_without(value, call), noun, owner, clause, voice))
-        elif isinstance(value, str) and "\n" in value and key not in FREE_TEXT:
+        elif isinstance(value, str) and _is_output(key, data):
             blocks.append(voice.say("returned", subject=subject or call.name, text=_quote(value)))
         elif _worth_saying(key, value, clause) and str(value).lower() not in _parts(subject):
             facts[key] = value
@@ -148,6 +162,12 @@ def _record(data: dict[str, Any], call: Call, subject: str, clause: Clause, voic
     ]
     opening = voice.say("record", subject=subject or call.name, facts=voice.join(said))
     return "\n".join([opening] * bool(said) + blocks)
+
+
+def _is_output(key: str, data: dict[str, Any]) -> bool:
+    """True for what a command printed, even if that is one line."""
+    printed = "command" in data and key in ("text", "output") and bool(data[key])
+    return printed or ("\n" in data[key] and key not in FREE_TEXT)
 
 
 def _without(rows: list[Any], call: Call) -> list[Any]:
