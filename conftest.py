@@ -5,6 +5,7 @@ import importlib.util
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -18,6 +19,16 @@ REFRESH = "uv run python -m noclib.course.refresh"
 LESSON_EXTRAS = {"11": ("frameworks", ["langchain", "langchain_anthropic", "langgraph", "mcp"])}
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config):
+    """Spread a whole plain run over the cores. `-n 0` turns that off."""
+    option = config.option
+    whole = not (option.file_or_dir or option.keyword) and option.markexpr.startswith("not (")
+    if whole and option.numprocesses is None and not hasattr(config, "workerinput"):
+        # By file, as a notebook's cells share one kernel.
+        option.numprocesses, option.maxprocesses, option.dist = "auto", 8, "loadfile"
+
+
 def pytest_configure():
     """Keep the settings and the key of whoever runs the tests away from them.
 
@@ -28,6 +39,8 @@ def pytest_configure():
             del os.environ[name]
     os.environ["NOC_ENV_FILE"] = os.devnull
     os.environ["NOC_PROGRESS"] = "unsaved"
+    # A shell's background job ignores Ctrl-C, and so would the programs that tests send it to.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -67,8 +67,11 @@ def run_solved(lesson):
     return printed.getvalue()
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.parametrize(
+    ("lesson", "seed"),
+    # tests/test_teaching.py runs every lesson on the first seed. The last two lessons are slow.
+    [(lesson, seed) for lesson in LESSONS for seed in (SEEDS if lesson < "13" else SEEDS[1:2])],
+)
 def test_a_lesson_runs_to_its_end(survive, lesson, seed):
     assert survive(lesson, seed), "no request reached the server"
 
