@@ -77,12 +77,12 @@ def notebooks(folder: Path) -> Iterator[Row]:
     core = [path for path in lessons() if path.name < "06"]
     jobs = [run_all(nbformat.read(path, as_version=4)) for path in core]
     for path, ratio in zip(core, time_ratios(run_all(empty), *jobs, rounds=5), strict=True):
-        yield Row(f"Run All of lesson {path.name[:2]}", "a notebook that imports it", ratio, 1.5)
+        yield Row(f"Run All of lesson {path.name[:2]}", "an import of the SDK", ratio, 1.5)
 
 
 def growth(folder: Path) -> Iterator[Row]:
     for what, make, usual in (
-        ("inventory rows", _inventory, 1000),
+        ("inventory rows", _inventory, 200),  # a file far larger gets a faster parser
         ("audit lines", _audit, 1000),
         ("incidents", _incidents, 20),
     ):

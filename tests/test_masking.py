@@ -5,7 +5,7 @@ import pytest
 
 from noclib.masking import MASK, TRIGGERS, mask, mask_data
 
-CAPTURES = Path(__file__).parents[2] / "shared" / "lab" / "captures" / "healthy"
+CAPTURES = Path(__file__).parent / "network" / "captures" / "healthy"
 
 # What stands between « and » must be hidden, and nothing else may change.
 FORMS = """\
@@ -181,7 +181,6 @@ def test_a_hostile_line_hides_no_secret_after_it(filler):
     assert mask(text).endswith(f"enable secret {MASK}")
 
 
-@pytest.mark.skipif(not CAPTURES.is_dir(), reason="no captures of the FRR lab here")
 def test_only_the_passwords_change_in_real_frr_output():
     texts = [path.read_text(encoding="utf-8") for path in CAPTURES.glob("*.txt")]
     assert any("lab-ce1-key" in text for text in texts)

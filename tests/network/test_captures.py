@@ -1,4 +1,4 @@
-"""Real FRR routers are the judge: compare the simulator with what they printed."""
+"""Real FRR routers are the judge: compare the simulator with what they printed in the lab."""
 
 import re
 from pathlib import Path
@@ -7,11 +7,9 @@ import pytest
 
 from noclib.network.faults import CAPTURED
 
-CAPTURES = Path(__file__).parents[3] / "shared" / "lab" / "captures"
+CAPTURES = Path(__file__).with_name("captures")
 PROTOCOLS = {"C": "connected", "O": "ospf", "B": "bgp", "S": "static"}
 LEFT_OUT = re.compile(r"timers|soft-reconfiguration|^(Building|Current|frr |no ipv6|service|!?$)")
-
-pytestmark = pytest.mark.skipif(not CAPTURES.is_dir(), reason="no captures of the FRR lab here")
 
 
 @pytest.fixture(params=["healthy", *CAPTURED])
