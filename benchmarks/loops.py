@@ -114,7 +114,7 @@ def langgraph(script: Script) -> Loop:
     from langchain.agents import create_agent
     from langchain_anthropic import ChatAnthropic
 
-    options = REQUEST | {"client": script.client, "api_key": "unused"}
+    options: dict[str, Any] = REQUEST | {"client": script.client, "api_key": "unused"}
     graph: Any = create_agent(ChatAnthropic(**options), [link_load])
     state = {"messages": [{"role": "user", "content": QUESTION}]}
     return script.played_by(lambda: graph.invoke(state, {"recursion_limit": 3 * script.turns}))

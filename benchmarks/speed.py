@@ -53,7 +53,8 @@ def loop(folder: Path) -> Iterator[Row]:
 
 def reads(folder: Path) -> Iterator[Row]:
     one, eight = (loops.agent(loops.Script(2, calls), seconds=0.2) for calls in (1, 8))
-    yield Row("8 reads of 200 ms in one turn", "one read", *time_ratios(one, eight, rounds=5), 1.3)
+    [ratio] = time_ratios(one, eight, rounds=5)
+    yield Row("8 reads of 200 ms in one turn", "one read", ratio, 1.3)
 
 
 def imports(folder: Path) -> Iterator[Row]:
@@ -66,7 +67,8 @@ def imports(folder: Path) -> Iterator[Row]:
     [ratio] = time_ratios(client, python("-c", "import noclib; noclib.connect()"), rounds=9)
     yield Row("`import noclib; noclib.connect()`", "`import anthropic` and a client", ratio, 1.2)
     sdk, usage = python("-c", "import anthropic"), python("-m", "noclib", "--help")
-    yield Row("`noc --help`", "`import anthropic`", *time_ratios(sdk, usage, rounds=9), 0.3)
+    [ratio] = time_ratios(sdk, usage, rounds=9)
+    yield Row("`noc --help`", "`import anthropic`", ratio, 0.3)
 
 
 def notebooks(folder: Path) -> Iterator[Row]:
@@ -88,7 +90,8 @@ def growth(folder: Path) -> Iterator[Row]:
     ):
         small, large = make(folder, usual), make(folder, 10 * usual)
         label, against = f"{10 * usual:,} {what}", f"{usual:,}"
-        yield Row(f"{label}, time", against, *time_ratios(small, large, rounds=3), 12)
+        [ratio] = time_ratios(small, large, rounds=3)
+        yield Row(f"{label}, time", against, ratio, 12)
         yield Row(f"{label}, memory", against, memory_ratio(small, large), 12)
 
 

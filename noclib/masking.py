@@ -25,7 +25,8 @@ PARTS = {
     "CLOSED": r"(?=[.,:;)\]}]{0,9}(?:\s|$)|,\")",
     # What is kept.
     "TYPE": r"(?:(?:\d|10|8a|clear|encrypted|sha512|md5)_(?!END|authenticate_)(?=\S))?+",
-    "START": r"""(?:^\ue000?(?:[-+<>!]| {0,6}\d{1,6}:)?|(?<!\w)["'`]|\)#|command:)[ \t]*+(?:no_)?""",
+    "START": r"""(?:^\ue000?(?:[-+<>!]| {0,6}\d{1,6}:)?"""
+    r"""|(?<!\w)["'`]|\)#|command:)[ \t]*+(?:no_)?""",
     "PROSE": r"(?:is|was|has|does|mismatch|reset)_\w",  # "the password is wrong"
     "GAP": r"(?:\S++_){0,12}?",
     "HASH": r"(?:md5|(?:hmac-|keyed-)?sha(?:-2_(?:256|384|512)|[-\d]*+)|hmac-md5|keyed-md5)",
