@@ -10,10 +10,13 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import httpx2
 import pytest
+
+from noclib.models import DEFAULT_MODEL, MODELS
 
 REFRESH = "uv run python -m noclib.course.refresh"
 LESSON_EXTRAS = {"11": ("frameworks", ["langchain", "langchain_anthropic", "langgraph", "mcp"])}
@@ -76,6 +79,17 @@ def require_lesson():
 def _english(monkeypatch):
     """A Vietnamese lesson that a test runs must not change the language of the next test."""
     monkeypatch.setattr("noclib.translation._chosen", None)
+
+
+@pytest.fixture
+def set_prices(monkeypatch):
+    """`set_prices(2, 10)` fixes the default model's prices, so that a new one breaks no test."""
+
+    def fix(input_price, output_price):
+        prices = {"input_price": input_price, "output_price": output_price, "cache_read": 0.05}
+        monkeypatch.setitem(MODELS, DEFAULT_MODEL, replace(MODELS[DEFAULT_MODEL], **prices))
+
+    return fix
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 import noclib
 from noclib import Agent, NocError, tool
-from noclib.models import Usage
+from noclib.models import MODELS, Model, Usage
 from noclib.offline import Endpoint, first_violation
 
 
@@ -241,8 +241,9 @@ def test_a_write_that_cannot_be_logged_does_not_run(desk, tmp_path):
     assert desk.ran == []
 
 
-def test_cost_follows_the_table():
-    assert noclib.cost("claude-sonnet-5-5", Usage(1000, 100, 1000, 1000)) == pytest.approx(0.0056)
-    assert noclib.cost("claude-haiku-5-5", Usage(200_000)) == pytest.approx(0.1)
+def test_cost_follows_the_table(monkeypatch):
+    monkeypatch.setitem(MODELS, "a-model", Model("a-model", 2, 10, long_prompt=(100_000, 5)))
+    assert noclib.cost("a-model", Usage(1000, 100, 1000, 1000)) == pytest.approx(0.0056)
+    assert noclib.cost("a-model", Usage(200_000)) == pytest.approx(2)
     with pytest.raises(NocError, match="No price"):
         noclib.cost("another-model", Usage())

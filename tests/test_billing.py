@@ -14,7 +14,8 @@ ASK = HELLO | {"max_tokens": 1000}
 
 
 @pytest.fixture
-def budget(monkeypatch):
+def budget(monkeypatch, set_prices):
+    set_prices(2, 10)
     monkeypatch.setattr(billing, "BUDGET", billing.Budget())
     return billing.BUDGET
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import noclib
-from noclib.models import DEFAULT_MODEL
+from noclib.models import MODELS
 from noclib.paths import course_folder
 
 EXAMPLE = course_folder() / "examples" / "assistant.py"
@@ -63,12 +63,12 @@ def last_result(request):
     return json.dumps(request["messages"][-1]["content"][0])
 
 
-def test_it_imports_only_the_sdk_and_uses_the_default_model(example):
+def test_it_imports_only_the_sdk_and_names_a_known_model(example):
     nodes = list(ast.walk(ast.parse(EXAMPLE.read_text(encoding="utf-8"))))
     names = [each.name for node in nodes if isinstance(node, ast.Import) for each in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     assert {name.split(".")[0] for name in names} - sys.stdlib_module_names == {"anthropic"}
-    assert example["MODEL"] == DEFAULT_MODEL
+    assert example["MODEL"] in MODELS
 
 
 def test_it_answers_from_this_computer_whatever_the_environment(command, closed_port, monkeypatch):

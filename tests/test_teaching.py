@@ -56,8 +56,9 @@ def test_the_stuck_points_name_real_mistakes_in_every_lesson():
     ],
 )
 def test_the_cost_per_learner(
-    row, lessons, noc_serve, claude_at, require_lesson, monkeypatch, tmp_path
+    row, lessons, noc_serve, claude_at, require_lesson, set_prices, monkeypatch, tmp_path
 ):
+    set_prices(*map(float, re.search(r"\$([\d.]+) and \$([\d.]+) a", section("Cost")).groups()))
     monkeypatch.chdir(tmp_path)
     claude_at(noc_serve("--seed", "1"))
     costs = []

@@ -124,6 +124,7 @@ def jupyter_options(folder: Path, lesson: str, no_browser: bool, port: int | Non
         "--ContentsManager.allow_hidden=True",  # a lesson links to .env
         "--ServerApp.log_level=ERROR",  # the address would be lost among the rest
         "--LabApp.log_level=ERROR",
+        "--MappingKernelManager.transport_encryption=auto",  # or each kernel prints a warning
     ]
     if no_browser:
         options.append("--no-browser")

@@ -14,6 +14,7 @@ from noclib.offline import tokens
 from noclib.offline.conversation import Json, canonical
 
 ALWAYS_THINKS = next(model.id for model in MODELS.values() if model.thinking_off is None)
+BETWEEN_TOOLS = next(model.id for model in MODELS.values() if model.thinking_off == "between_tools")
 MARK: Json = {"cache_control": {"type": "ephemeral"}}
 HIDDEN_TOKENS = 400  # about what the API adds to a prompt that has tools
 LONGEST_REPLY = 2048
@@ -175,7 +176,8 @@ TO_REFUSE = (
           _ask(max_tokens=1025, thinking={"type": "enabled", "budget_tokens": 1024})),
     Probe("thinking disabled where it is always on",
           _ask(model=ALWAYS_THINKS, thinking={"type": "disabled"})),
-    Probe("disabled in place of between_tools", _ask(thinking={"type": "disabled"})),
+    Probe("disabled in place of between_tools",
+          _ask(model=BETWEEN_TOOLS, thinking={"type": "disabled"})),
     Probe("between_tools on another model",
           _ask(model=FORCEABLE_MODEL, thinking={"type": "between_tools"})),
     Probe("a bad tool name", _with_tool(name="ping host")),

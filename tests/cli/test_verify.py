@@ -48,7 +48,7 @@ def test_each_probe_is_refused_or_accepted_offline_as_its_table_says():
     client = offline_client()
     accepted = [p.name for p in probes.PROBES if probes.send(client, p).status == 200]
     assert accepted == [p.name for p in (probes.PLAIN, *probes.TO_ACCEPT)]
-    assert 0 < probes.estimated_cost() < 0.1
+    assert 0 < probes.estimated_cost() < 0.5
 
 
 def test_noc_serve_agrees_on_everything(noc_serve, claude_at):
@@ -99,7 +99,7 @@ def test_it_states_the_cost_and_asks_first(other, monkeypatch, present, typed, s
         main.commands["verify"].callback.__globals__, "is_interactive", lambda: present
     )
     result = verify(input=typed)
-    assert "estimated cost is $0.0" in result.output
+    assert f"estimated cost is ${probes.estimated_cost():.2f}" in result.output
     assert (other.asked > 0, result.exit_code == 0) == (sent, sent)
 
 

@@ -9,6 +9,7 @@ from noclib.errors import NocError
 from noclib.models import DEFAULT_MODEL, FORCEABLE_MODEL, MODELS
 from noclib.offline import Endpoint, ScriptError, offline_client
 from noclib.offline.endpoint import EXCHANGES_KEPT
+from noclib.offline.probes import BETWEEN_TOOLS
 
 QUESTION = {"role": "user", "content": "Ping 192.0.2.1"}
 CALL = {"name": "ping", "input": {"target": "192.0.2.1", "note": "a long note " * 9}}
@@ -240,7 +241,7 @@ def test_the_practice_model_thinks_calls_and_takes_its_turn_back():
 @pytest.mark.parametrize(
     "fields",
     [
-        {"thinking": {"type": "between_tools"}},
+        {"model": BETWEEN_TOOLS, "thinking": {"type": "between_tools"}},
         {"model": FORCEABLE_MODEL, "tool_choice": {"type": "any"}},
         {"model": next(model.id for model in MODELS.values() if not model.thinks_by_default)},
     ],

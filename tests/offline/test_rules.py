@@ -5,6 +5,7 @@ import pytest
 
 from noclib.models import DEFAULT_MODEL, FORCEABLE_MODEL, MODELS
 from noclib.offline import Endpoint, first_violation
+from noclib.offline.probes import BETWEEN_TOOLS
 
 PREFILLABLE = next(model.id for model in MODELS.values() if model.prefill)
 ALWAYS_THINKS = next(model.id for model in MODELS.values() if model.thinking_off is None)
@@ -115,7 +116,7 @@ REFUSED = [  # the request, the rule that it breaks, how the message starts
      '"thinking.type.enabled" is not supported for this model. Use "thinking.type.adaptive" and'),
     (ask(model=ALWAYS_THINKS, thinking={"type": "disabled"}), "thinking_type",
      '"thinking.type.disabled" is not supported for this model. Use'),
-    (ask(thinking={"type": "disabled"}), "thinking_type",
+    (ask(model=BETWEEN_TOOLS, thinking={"type": "disabled"}), "thinking_type",
      'To turn thinking off on this model, send "thinking": {"type": "between_tools"} instead of'),
     (ask(model=FORCEABLE_MODEL, thinking={"type": "between_tools"}), "thinking_type",
      '"thinking.type.between_tools" is not supported for this model.'),
@@ -183,7 +184,7 @@ ACCEPTED = {
     "prefill where the model takes it": ask(assistant(text()), model=PREFILLABLE),
     "a forced call where the model takes it":
         ask(model=FORCEABLE_MODEL, tools=[tool()], tool_choice={"type": "tool", "name": "ping"}),
-    "thinking turned off": ask(thinking={"type": "between_tools"}),
+    "thinking turned off": ask(model=BETWEEN_TOOLS, thinking={"type": "between_tools"}),
     "four cache markers": ask(user(*[text(**MARK)] * 4)),
     "a large image": ask(user({"type": "image", "source": IMAGE}), model=PREFILLABLE),
     "a server tool": ask(tools=[{"type": "web_search_20250305", "name": "web_search"}]),
