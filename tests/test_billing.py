@@ -7,7 +7,7 @@ import pytest
 
 import noclib
 from noclib import billing
-from noclib.models import DEFAULT_MODEL, Usage, cost
+from noclib.models import DEFAULT_MODEL, MODELS, Usage, cost
 
 HELLO = {"model": DEFAULT_MODEL, "messages": [{"role": "user", "content": "Hello"}]}
 ASK = HELLO | {"max_tokens": 1000}
@@ -115,7 +115,8 @@ def test_the_notice_comes_once_and_before_the_request(budget, capsys):
         client.messages.create(**ASK | {"model": model})
     assert all(phrase in said[0] for phrase in (DEFAULT_MODEL, "$1 ", "Each kernel"))
     assert said[1:] == ["", billing.NO_PRICE.format(model="unpriced") + "\n"]
-    assert budget.spent == pytest.approx(0.01 + 0.01 + 0.02)
+    dearest = max(model.output_price for model in MODELS.values())
+    assert budget.spent == pytest.approx(0.01 + 0.01 + dearest / 1000)
 
 
 @pytest.mark.parametrize(

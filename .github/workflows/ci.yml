@@ -25,7 +25,7 @@ jobs:
       - uses: astral-sh/setup-uv@v7
         with:
           python-version: ${{ matrix.python }}
-      - run: uv run --locked --extra ssh --extra frameworks pytest
+      - run: uv run --locked --extra ssh --extra frameworks --extra lite pytest
 
   suite:
     strategy:
@@ -53,7 +53,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: astral-sh/setup-uv@v7
-      - run: uv sync --locked --extra ssh --extra frameworks
+      - run: uv sync --locked --extra ssh --extra frameworks --extra lite
       # With pip's interface, so that a release past the bound in pyproject.toml is tried too.
       - run: uv pip install --upgrade-package anthropic anthropic
       - run: uv run --no-sync pytest
