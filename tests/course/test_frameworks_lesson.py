@@ -12,7 +12,7 @@ from noclib.paths import course_folder
 LESSON = nbformat.read(course_folder() / "notebooks" / "11_frameworks.ipynb", as_version=4)
 CELLS = [cell.source for cell in LESSON.cells if cell.cell_type == "code"]
 NEEDED = ["langsmith.configure", "def get_device", "QUESTION =", "def make_runner"]
-NEEDED += ["def chat_model", "def make_server", "def finish", "def on_runner"]
+NEEDED += ["def chat_model", "def make_server", "def finish", "def host", "def on_runner"]
 
 
 def test_without_the_extra_the_first_cell_gives_the_command(monkeypatch):
