@@ -56,7 +56,8 @@ def _as_html(rows: list[list[str]]) -> str:
     tints = {_(STOPPED): RGB["green"], _(HARM): RGB["red"]}
 
     def cell(text: str, scope: str = "") -> str:
-        style = "text-align:left;white-space:nowrap;padding:2px 8px"
+        # Cells may wrap, or the last columns would be out of sight in a narrow window.
+        style = "text-align:left;padding:2px 5px"
         if scope:
             return f'<th scope="{scope}" style="{style}">{escape(text)}</th>'
         tint = f";background:rgba({tints[text]},0.14)" if text in tints else ""
