@@ -1,19 +1,23 @@
 """Keep what a release gave its users: `python record.py FOLDER`, with that release installed.
 
 `lessons.json` holds the code cells of its solved lessons. `stored.json` holds the files that it
-wrote or read, by path, and what it said that they hold.
+wrote or read, by path, and what it said that they hold. Its databases are there as base64.
 """
 
+import base64
 import json
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import wait
 from importlib import import_module
 from pathlib import Path
 
 import noclib
 
+CHECKOUT = Path(__file__).absolute().parents[2]
 SAMPLES = Path(noclib.__file__).parent / "network" / "samples"
 INVENTORIES = ["ansible.yaml", "containerlab.clab.yml", "netbox.csv", "nornir/hosts.yaml"]
 WORKED_IN = "00_start_here.ipynb"
@@ -50,10 +54,9 @@ def work_in_a_workbook(lessons):
     Path(WORKED_IN).write_text(json.dumps(mine, indent=1, ensure_ascii=False), encoding="utf-8")
 
     noclib.check("link_health", lambda result: "up")
+    kernel = runpy.run_path(CHECKOUT / "tests" / "lessons.py")["Kernel"]
     for cells in lessons.values():
-        names = {"__name__": "__main__", "display": repr}
-        for source in cells:
-            exec(source, names)
+        kernel().run(*cells)
     export = import_module(noclib.progress.__module__).export("Học viên 1")
     os.chdir("..")
     Path("export.json").write_bytes(export.content)
@@ -79,6 +82,86 @@ def write_an_audit_log():
     log.write_bytes(b"\n".join([*lines, lines[0][:40]]))
 
 
+def ticket_desk(*turns, closed, **options):
+    """An agent with one read and one write, which adds to the list `closed`."""
+
+    def get_ticket(number: int) -> str:
+        """Read one ticket."""
+        return "open"
+
+    def close_ticket(number: int) -> str:
+        """Close one ticket."""
+        closed.append(number)
+        return "Closed."
+
+    write = noclib.tool(close_ticket, writes=True, preview=lambda number: f"Close {number}.")
+    return noclib.Agent(noclib.offline_client(*turns), [get_ticket, write], **options)
+
+
+def save_runs():
+    """Runs that wait for a write. A copy of two of them has since decided it."""
+    runs = {}
+    for number, name in enumerate(("waiting", "approved", "denied")):
+        turns = [
+            [{"type": "thinking"}, {"name": tool, "input": {"number": number}}]
+            for tool in ("get_ticket", "close_ticket")
+        ]
+        agent = ticket_desk(*turns, "Done.", closed=[], system="Be brief.", audit="runs.jsonl")
+        run = agent.run(f"Close ticket {number}.")
+        runs[name] = run.to_dict()
+        if name == "approved":
+            runs["answered"] = run.approve(run.pending[0].id, by="day-shift").to_dict()
+        elif name == "denied":
+            run.deny(run.pending[0].id, "not today", by="day-shift")
+    Path("runs.json").write_text(json.dumps(runs), encoding="utf-8")
+
+
+def spend():
+    from noclib.client.ledger import Ledger
+    from noclib.gateway.accounts import Accounts
+
+    ledger = Ledger(Path("ledger.sqlite"))
+    ledger.settle(ledger.reserve(0.5, limit=1), 0.125)
+    ledger.reserve(0.25, limit=1)
+
+    accounts = Accounts(Path("gateway"), create=True)
+    accounts.set_budget(2)
+    tokens = {name: accounts.new_token(name) for name in ("bình", "Bình", "chi")}
+    accounts.reserve("bình", 0.5)
+    accounts.top_up("Bình", 1)
+    accounts.cut_off("chi")
+    return {
+        "ledger": {"day": import_module(Ledger.__module__)._today(), "spent": ledger.spent()},
+        "gateway": {"tokens": tokens, "accounts": accounts.everyone()},
+    }
+
+
+def be_on_call():
+    """One incident whose write waits, one that is reported, and an alarm that is in none yet."""
+    from examples.on_call.alarms import Alarm
+    from examples.on_call.desk import Desk
+    from examples.on_call.store import Store
+
+    def alarm(name, device, status="firing", **labels):
+        labels |= {"alertname": name, "device": device}
+        return Alarm(status=status, labels=labels, startsAt="2026-03-14T03:07:00Z")
+
+    def model(request):
+        if len(request["messages"]) > 1 or "LinkDown" not in json.dumps(request["messages"]):
+            return "Nothing is wrong now."
+        port = {"device": "pe1-hni", "interface": "eth1", "state": "up"}
+        return [{"type": "thinking"}, {"name": "set_interface", "input": port}]
+
+    network = noclib.SimulatedNetwork(noclib.course_inventory())
+    network.inject("shut-port:pe1-hni:eth1")
+    desk = Desk(Store(Path("on-call")), network, lambda: noclib.offline_client(model))
+    desk.store.receive([alarm("LinkDown", "pe1-hni", snmp_community="made-up-community")])
+    desk.store.receive([alarm("HighCpu", "ce2-hcm"), alarm("HighCpu", "ce2-hcm", "resolved")])
+    while desk.step(0):
+        wait(desk.jobs.values())
+    desk.store.receive([alarm("BgpDown", "pe2-hcm")])
+
+
 def contents(path):
     inventory = noclib.load_inventory(path)
     devices = {name: vars(device) for name, device in inventory.items()}
@@ -90,15 +173,23 @@ def record():
     lessons = solved_lessons()
     work_in_a_workbook(lessons)
     write_an_audit_log()
+    save_runs()
+    money = spend()
+    be_on_call()
     kept = [".env", ".gitignore", "inventory.yaml", "noc-progress.json", *KEPT_LESSONS]
     files = {f"workbook/{name}": Path("workbook", name) for name in kept}
-    files |= {
-        name: Path(name) for name in ("export.json", "audit.jsonl", "solved/noc-progress.json")
-    }
+    others = ["export.json", "audit.jsonl", "solved/noc-progress.json", "runs.json", "runs.jsonl"]
+    others += ["on-call/audit.jsonl", "on-call/tickets/1.txt", "on-call/tickets/2.txt"]
+    files |= {name: Path(name) for name in others}
     samples = sorted(path for path in SAMPLES.rglob("*") if path.is_file())
     files |= {path.relative_to(SAMPLES).as_posix(): path for path in samples}
     return lessons, {
         "files": {name: path.read_bytes().decode() for name, path in files.items()},
+        "databases": {
+            path.as_posix(): base64.b64encode(path.read_bytes()).decode()
+            for path in sorted(Path().rglob("*.sqlite"))
+        },
+        **money,
         "inventories": {
             name: contents(files[name]) for name in ["workbook/inventory.yaml", *INVENTORIES]
         },
@@ -108,6 +199,7 @@ def record():
 if __name__ == "__main__":
     folder = Path(sys.argv[1]).absolute()
     folder.mkdir()  # a release is recorded once
+    sys.path.insert(0, str(CHECKOUT))  # for examples/
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "NOC_")):
             del os.environ[name]
