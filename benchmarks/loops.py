@@ -1,8 +1,11 @@
 """Four loops that run the same tool on the same scripted replies."""
 
+import contextlib
 import json
+import multiprocessing
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 
 import anthropic
@@ -38,6 +41,25 @@ class Script:
         self.sent += 1
         return httpx2.Response(200, content=reply, headers={"content-type": "application/json"})
 
+    @contextlib.contextmanager
+    def on_loopback(self) -> Iterator[None]:
+        """Send the requests through a real socket, to a server in a process of its own."""
+        ours, theirs = multiprocessing.Pipe()
+        server = multiprocessing.Process(target=_serve, args=[self.replies, theirs], daemon=True)
+        server.start()
+        http = httpx2.Client(trust_env=False, event_hooks={"request": [self._number]})
+        url = f"http://127.0.0.1:{ours.recv()}"
+        self.client = anthropic.Anthropic(api_key="unused", base_url=url, http_client=http)
+        try:
+            yield
+        finally:
+            http.close()
+            server.terminate()
+
+    def _number(self, request: httpx2.Request) -> None:
+        request.headers["turn"] = str(self.sent)
+        self.sent += 1
+
     def played_by(self, loop: Loop) -> Loop:
         def play() -> None:
             self.sent = 0
@@ -46,6 +68,24 @@ class Script:
                 raise RuntimeError(f"The loop sent {self.sent} of {self.turns} requests.")
 
         return play
+
+
+def _serve(replies: list[bytes], parent: Any) -> None:
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version, wbufsize, disable_nagle_algorithm = "HTTP/1.1", -1, True
+
+        def do_POST(self) -> None:
+            self.rfile.read(int(self.headers["content-length"]))
+            reply = replies[int(self.headers["turn"])]
+            self.send_response_only(200)
+            self.send_header("content-type", "application/json")
+            self.send_header("content-length", str(len(reply)))
+            self.end_headers()
+            self.wfile.write(reply)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        parent.send(server.server_port)
+        server.serve_forever()
 
 
 def _reply(turn: int, calls: int) -> bytes:
@@ -87,12 +127,13 @@ def bare(script: Script, dicts: bool = False) -> Loop:
     return script.played_by(loop)
 
 
-def agent(script: Script, seconds: float = 0) -> Loop:
+def agent(script: Script, seconds: float = 0, parallel: bool = False) -> Loop:
     def slow_load(link: int) -> str:
         time.sleep(seconds)
         return link_load(link)
 
-    tool = noclib.tool(slow_load, name="link_load", parallel=True) if seconds else link_load
+    function = slow_load if seconds else link_load
+    tool = noclib.tool(function, name="link_load", writes=False, parallel=parallel)
     assistant = noclib.Agent(script.client, [tool], max_turns=script.turns, **REQUEST)
     return script.played_by(lambda: assistant.run(QUESTION))
 

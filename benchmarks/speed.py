@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import os
 import subprocess
 import sys
@@ -20,6 +21,7 @@ import noclib
 from benchmarks import loops
 from benchmarks.timing import Job, memory_ratio, time_ratios
 from noclib.agent.audit import AuditLog
+from noclib.agent.results import to_text
 from noclib.cli import main as noc
 from noclib.course.workbook.files import lessons
 
@@ -51,8 +53,25 @@ def loop(folder: Path) -> Iterator[Row]:
         yield Row("LangGraph", bare, graph)
 
 
+def loopback(folder: Path) -> Iterator[Row]:
+    script = loops.Script(10)
+    with script.on_loopback():
+        ours = loops.agent(script, parallel=True)
+        for dicts, against in ((False, "a bare loop"), (True, "a bare loop with plain dicts")):
+            [ratio] = time_ratios(loops.bare(script, dicts), ours, rounds=200)
+            yield Row("`Agent`, 10 turns on loopback, `parallel=True`", against, ratio, 1.1)
+
+
+def results(folder: Path) -> Iterator[Row]:
+    log = "03:07 eth1 is up\n" * 180_000
+    rows = json.dumps([{"port": "eth1", "state": "up"}] * 90_000)
+    ratios = time_ratios(*(partial(to_text, text) for text in (log, f"[{log}", rows)), rounds=9)
+    for what, ratio in zip(("that starts with `[`", "of JSON rows"), ratios, strict=True):
+        yield Row(f"a 3 MB result {what}", "3 MB of plain text", ratio)
+
+
 def reads(folder: Path) -> Iterator[Row]:
-    one, eight = (loops.agent(loops.Script(2, calls), seconds=0.2) for calls in (1, 8))
+    one, eight = (loops.agent(loops.Script(2, calls), 0.2, parallel=True) for calls in (1, 8))
     [ratio] = time_ratios(one, eight, rounds=5)
     yield Row("8 reads of 200 ms in one turn", "one read", ratio, 1.3)
 
@@ -120,7 +139,9 @@ def _incidents(folder: Path, size: int) -> Job:
     return partial(noclib.evaluate, count=size)
 
 
-PARTS = {part.__name__: part for part in (loop, reads, imports, notebooks, growth)}
+PARTS = {
+    part.__name__: part for part in (loop, loopback, results, reads, imports, notebooks, growth)
+}
 
 
 @click.command()

@@ -1,10 +1,16 @@
-"""The part to copy. It needs only `errors.py`, `masking.py` and `models.py` from above it.
+"""The part to copy. It needs only `errors`, `masking` and `models` from above it.
 
-loop       `Agent` and `Run`: start here
-request    what is sent, and `replies`, `streaming` and `lapses` for what comes back
-gate       checks, runs and logs each of the `calls`; `running` gives timeouts and async
-tools      `@tool`, with `functions`, `schemas`, `json_schema` and `verbs`
-results    what a tool returned, made fit for a model; `blocks` for images and documents
-saving     a run as JSON
-audit      the log, with `audit_chain` for its hashes and `entries` for what it says
+The core:
+loop          `Agent` and `Run`: start here
+conversation  a run as plain data, with its `calls` and their states
+request       what is sent, and `replies`, `streaming` and `lapses` for what comes back
+gate          checks each call, runs the reads, and holds the writes for approval
+tools         `@tool`, with `functions` and `schemas`
+results       what a tool returned, made fit for a model; `blocks` for images and documents
+
+What plugs into it:
+running       timeouts, threads and async tools
+json_schema   hand-written schemas
+trail         what is logged of a call; `audit` and `audit_chain` are the log's file
+saving        a run as JSON; `decisions` lets only one copy of a saved run decide a write
 """

@@ -1,13 +1,15 @@
 """The audit log: one line of JSON for each call, chained by hashes."""
 
 import getpass
+import glob
+import gzip
 import hashlib
 import json
 import os
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -21,7 +23,7 @@ OWN_FIELDS = {"version", "time", "user", "previous", "hash"}
 
 
 class AuditError(NocError):
-    """The log cannot be written."""
+    """The log, or the record of decisions beside it, cannot be used."""
 
 
 def current_user() -> str:
@@ -32,62 +34,52 @@ def current_user() -> str:
 
 
 class AuditLog:
-    """Appends to the file at `path`, which other threads and processes may share."""
+    """Appends to the file at `path`, which other threads and processes may share.
+
+    The file is opened for each line, so it can be rotated at any time.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).absolute()
-        self._lock = threading.RLock()
-        self._is_held = False
-        self._mark = (0, b"")  # where the end of our last line is, and its bytes
+        self._lock = threading.Lock()
 
     def append(self, entry: Mapping[str, Any]) -> None:
         """Add a line, or raise `AuditError`. The outcome "started" is on disk when this returns."""
-        with self.held(), open(self.path, "a+b", opener=self._opener) as file:
-            position, ending = self._mark
-            file.seek(position)
-            if file.read(len(ending)) != ending:
-                raise self._lost("replaced or cut short")
+        with self._held(), open(self.path, "a+b", opener=_private) as file:
             repair, previous = self._find_end(file)
             body = self._body(entry)
-            end = chain.seal(body, previous)[0] + "\n"
-            file.write((repair + body + end).encode())
+            file.write(f"{repair}{body}{chain.seal(body, previous)[0]}\n".encode())
             file.flush()
-            self._mark = (file.seek(0, os.SEEK_END) - len(end), end.encode())
-            if entry.get("outcome") in ("started", "waiting"):
+            if entry.get("outcome") == "started":
                 os.fsync(file.fileno())
                 _sync_folder(self.path.parent)
 
     def find(self, **fields: str) -> list[dict[str, Any]]:
-        """The entries that have these values, oldest first."""
+        """The entries that have these values, also in rotated files such as `audit.jsonl.2.gz`."""
         sign = json.dumps(next(iter(fields.values()))).encode()
-        with self.held(), suppress(FileNotFoundError), self.path.open("rb") as file:
-            texts = (line.decode("utf-8-sig", errors="replace") for line in file if sign in line)
-            entries = filter(None, map(chain.entry_in, texts))
-            return [entry for entry in entries if fields.items() <= entry.items()]
-        return []
+        lines: list[bytes] = []
+        for path in self.path.parent.glob(f"{glob.escape(self.path.name)}*"):
+            try:
+                with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+                    lines += (line for line in file if sign in line)
+            except (OSError, EOFError) as error:
+                raise AuditError(f"Cannot read the audit log {path}: {error}") from None
+        entries = (chain.entry_in(line.decode("utf-8-sig", errors="replace")) for line in lines)
+        return [entry for entry in entries if entry and fields.items() <= entry.items()]
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        """Keep other threads and processes out, so that what was read stays true."""
-        with self._lock:
-            outer, self._is_held = self._is_held, True
-            try:
-                self._check_path()  # before the lock, which would make a missing folder
-                with nullcontext() if outer else self._exclude_others():
-                    yield
-            except OSError as error:
-                raise self._cannot(
-                    f"{error.strerror}. Check its folder, its permissions and the free space."
-                ) from None
-            finally:
-                self._is_held = outer
-
-    def _opener(self, path: str, flags: int) -> int:
-        return os.open(path, flags & ~os.O_CREAT if self._mark[1] else flags, 0o600)
+    def _held(self) -> Iterator[None]:
+        """Keep other threads and processes out, so that the last line stays the last."""
+        try:
+            self._check_path()  # before the lock, which would make a missing folder
+            with self._lock, self._exclude_others():
+                yield
+        except OSError as error:
+            raise self._cannot(
+                f"{error.strerror}. Check its folder, its permissions and the free space."
+            ) from None
 
     def _check_path(self) -> None:
-        if self._mark[1] and not self.path.is_file():
-            raise self._lost("moved or deleted")
         if self.path.exists() and not self.path.is_file():
             raise self._cannot("it is not a plain file. Give the path of one.")
         if not self.path.parent.is_dir():
@@ -151,11 +143,9 @@ class AuditLog:
     def _cannot(self, why: str) -> AuditError:
         return AuditError(f"Cannot write the audit log {self.path}: {why}")
 
-    def _lost(self, how: str) -> AuditError:
-        return self._cannot(
-            f"it was {how} after the last entry. Put it back and try again, "
-            "or start a new assistant to begin a new log."
-        )
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def _abridge(value: Any) -> Any:

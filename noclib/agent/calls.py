@@ -2,37 +2,75 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 from .blocks import Json, describe
 from .results import FAILED, NOTICE, REPEATED, marked
 
+State = Literal[
+    "proposed",
+    "waiting",
+    "rejected",
+    "read",
+    "read failed",
+    "denied",
+    "not written",
+    "written",
+    "write failed",
+    "unknown",
+]
 # Code allows a read, or rejects a bad call. A person approves or denies a write.
 Decision = Literal["allowed", "rejected", "approved", "denied"]
 Outcome = Literal["ok", "error", "not run", "unknown"]
 
+MEANING: dict[State, tuple[Decision | None, Outcome | None]] = {
+    "proposed": (None, None),
+    "waiting": (None, None),
+    "rejected": ("rejected", "not run"),
+    "read": ("allowed", "ok"),
+    "read failed": ("allowed", "error"),
+    "denied": ("denied", "not run"),
+    "not written": ("approved", "not run"),
+    "written": ("approved", "ok"),
+    "write failed": ("approved", "error"),
+    "unknown": ("approved", "unknown"),  # it started, and nobody saw it end
+}
 
+
+@dataclass(eq=False, repr=False)
 class Call:
     """One `tool_use` block."""
 
-    def __init__(self, block: Mapping[str, Any]) -> None:
-        self.id: str = block["id"]
-        self.name: str = block["name"]
-        self._input = json.dumps(block.get("input"))
-        self.preview: str | None = None  # what a write would change, masked
-        self.digest: str | None = None  # of the preview before masking
-        self.stale = 0  # how often an approval has found the preview changed
-        self.saved = False  # so another copy of the run may decide it first
-        self.decision: Decision | None = None
-        self.decided_by: str | None = None
-        self.outcome: Outcome | None = None
-        self.content: str | list[Json] | None = None  # the result, as text or as blocks
-        self.untrusted = False  # a tool wrote the result, so an outsider may have
+    id: str  # for `approve`. It is the `tool_use_id`, until the preview changes.
+    tool_use_id: str
+    name: str
+    arguments: str  # as JSON, so that nothing can alter them between showing and running
+    state: State = "proposed"
+    preview: str | None = None  # what a write would change, masked
+    digest: str | None = None  # of the preview before masking
+    stale: int = 0  # how often an approval was for an older preview
+    saved: bool = False  # so another copy of the run may decide it first
+    decided_by: str | None = None
+    content: str | list[Json] | None = None  # the result, as text or as blocks
+    untrusted: bool = False  # a tool wrote the result, so an outsider may have
+    masked: bool = False  # the tool's own `mask` function hid something
+
+    @classmethod
+    def from_block(cls, block: Mapping[str, Any]) -> Self:
+        return cls(block["id"], block["id"], block["name"], json.dumps(block.get("input")))
 
     @property
     def input(self) -> Any:
-        """A fresh copy, so that nothing can alter the arguments between showing and running."""
-        return json.loads(self._input)
+        return json.loads(self.arguments)
+
+    @property
+    def decision(self) -> Decision | None:
+        return MEANING[self.state][0]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return MEANING[self.state][1]
 
     @property
     def result(self) -> str | None:
@@ -43,6 +81,9 @@ class Call:
     def is_error(self) -> bool:
         return self.outcome not in (None, "ok")
 
+    def repeats(self, other: "Call") -> bool:
+        return self.name == other.name and self.input == other.input
+
     def to_result(self, repeated: bool = False) -> Json:
         """`repeated`: the same call has already failed in the same way."""
         content = self.content
@@ -52,11 +93,10 @@ class Call:
                 for each in content
             ]
         elif self.untrusted:
-            failed_read = self.is_error and self.decision == "allowed"
-            content = marked(content or "", FAILED if failed_read else NOTICE)
+            content = marked(content or "", FAILED if self.state == "read failed" else NOTICE)
         if repeated and isinstance(content, str):
             content += REPEATED
-        block = {"type": "tool_result", "tool_use_id": self.id, "content": content}
+        block = {"type": "tool_result", "tool_use_id": self.tool_use_id, "content": content}
         return {**block, "is_error": True} if self.is_error else block
 
     def __repr__(self) -> str:

@@ -1,7 +1,6 @@
 """The loop: ask the model, carry out its calls, send back the results, and ask again."""
 
 import os
-import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
@@ -9,16 +8,27 @@ import anthropic
 from anthropic.types import Message
 
 from ..errors import NocError
-from ..models import Usage
 from . import saving
 from .audit import AuditError, AuditLog
-from .blocks import Json, Question, blocks_in, content_for
+from .blocks import Json, Question, blocks_in, content_for, describe
 from .calls import Call
+from .conversation import Conversation
 from .gate import Gate
 from .lapses import Lapse, lapse_in
-from .replies import FINISHED, MAX_RESENDS, BadReply, Status, Turn, check, content_of, unusable
-from .request import RequestOptions, send, whole_history
-from .running import CURRENT_CLIENT
+from .replies import (
+    FINISHED,
+    MAX_RESENDS,
+    BadReply,
+    ContextFull,
+    Status,
+    Turn,
+    check,
+    content_of,
+    is_too_long,
+    unusable,
+)
+from .request import RequestOptions, send, whole_history, without_thinking
+from .running import CURRENT_CLIENT, Job
 from .tools import Function, Tool, by_name
 
 OnStep = Callable[["Run"], object] | None
@@ -30,7 +40,7 @@ class Agent(RequestOptions):
 
     Args:
         client: Any `anthropic.Anthropic`.
-        tools: Made with `@tool`, or plain functions.
+        tools: Made with `@tool`. A plain function declares nothing, so its calls wait for approval.
         max_turns: The fuse: how many requests one question may cost.
         audit: The path of a file that gets a line for each call.
         request: What is sent: `model`, `system`, `thinking` and the rest. See `RequestOptions`.
@@ -48,10 +58,16 @@ class Agent(RequestOptions):
         super().__init__(**request)
         if max_turns < 1:
             raise NocError("max_turns must be at least 1.")
+        if isinstance(getattr(client, "messages", None), anthropic.resources.AsyncMessages):
+            raise NocError(
+                "Agent needs anthropic.Anthropic, and this client is async. In async code, use "
+                "that client and write: await asyncio.to_thread(agent.run, question)"
+            )
         self.client = client
         self.tools = by_name(tools)
         self.max_turns = max_turns
         self.audit = AuditLog(audit) if audit is not None else None
+        self.overdue: list[Job] = []  # the writes that timed out. They hold back all later ones.
 
     def run(
         self,
@@ -69,34 +85,41 @@ class Agent(RequestOptions):
             on_text: Streams the replies, and is called with each piece of their text. That
                 includes remarks before calls, and replies that then fail: only `answer` is final.
         """
-        run = Run(self, on_step, on_text)
-        run.messages = whole_history(history)
-        run.gate.ids.update(block["id"] for block in blocks_in(run.messages, "tool_use"))
-        return run.ask(question)
+        earlier = Conversation(messages=whole_history(history))
+        return Run(self, on_step, on_text, earlier).ask(question)
 
     def load(
         self, saved: Mapping[str, Any], on_step: OnStep = None, on_text: OnText = None
     ) -> "Run":
-        """The run that `Run.to_dict` gave, as it stood. Loading runs nothing."""
-        run = Run(self, on_step, on_text)
-        vars(run).update(saving.restore(saved, run.gate, self.settings(run.definitions)))
+        """The run that `Run.to_dict` gave, as it stood. Loading runs nothing.
+
+        The tools and the system prompt may have changed since. `approve` checks a call again.
+        """
+        settings = self.settings([tool.definition for tool in self.tools.values()])
+        run = Run(self, on_step, on_text, saving.from_json(saved, settings, self.audit))
+        saving.share_writes(run.gate)
         return run
 
+    def on_waiting(self, call: Call) -> None:
+        """Called when a call begins to wait for approval. A subclass can tell someone."""
 
-class Run:
+
+class Run(Conversation):
     """One conversation. Whatever its status, the history is whole and the run can go on."""
 
-    def __init__(self, agent: Agent, on_step: OnStep = None, on_text: OnText = None) -> None:
+    def __init__(
+        self,
+        agent: Agent,
+        on_step: OnStep = None,
+        on_text: OnText = None,
+        data: Conversation | None = None,
+    ) -> None:
+        super().__init__(**saving.fields_of(data or Conversation()))
         self.agent, self.on_step, self.on_text = agent, on_step, on_text
-        self.status: Status = "failed"  # until the loop has ended in another way
-        self.error: Exception | None = None
-        self.messages: list[Json] = []
-        self.turns: list[Turn] = []  # every whole reply, those kept out of the history too
-        self.broken: list[Any] = []  # the usage of each stream that broke
-        self.asked_at = 0  # where the last question is in `messages`
-        self.turns_left = 0
         self.definitions = [tool.definition for tool in agent.tools.values()]
-        self.gate = Gate(dict(agent.tools), agent.audit, run_id=f"run_{uuid.uuid4().hex}")
+        self.gate = Gate(self, dict(agent.tools), agent.audit, agent.overdue)
+        self._used_ids = {block["id"] for block in blocks_in(self.messages, "tool_use")}
+        self._used_ids.update(call.tool_use_id for call in self.calls)
 
     def _loop(self) -> Status:
         while not self.pending:
@@ -123,34 +146,38 @@ class Run:
             request = settings | {"messages": self.messages}
             reply = send(self.agent.client, request, self.on_text, self.broken.append)
             self.turns.append(Turn(settings, len(self.messages), reply))
-            self.gate.note_server_calls(reply)
+            self.gate.trail.note_server_calls(reply)
+            self.overflowed = reply.stop_reason == "model_context_window_exceeded"
             if reply.stop_reason != "schema_enforcement_failed":
-                return check(reply, self.gate.ids)
+                return check(reply, self._used_ids)
         raise BadReply("The model keeps failing to match the schema. Make the schema simpler.")
 
     def append_reply(self, reply: Message) -> None:
         content = content_of(reply)  # whole, with its thinking blocks
-        self.gate.receive(Call(block) for block in content if block["type"] == "tool_use")
+        self.calls += [Call.from_block(block) for block in content if block["type"] == "tool_use"]
+        self._used_ids.update(call.tool_use_id for call in self.open_calls)
         self._append("assistant", content)
 
     def run_turn(self) -> None:
         """Once every call has its result, append them all as one user message."""
-        self.gate.admit(self.gate.open)
-        self.gate.flush()
+        waited = self.pending
+        self.gate.admit(self.open_calls)
+        for call in self.pending:
+            if call not in waited:
+                self.agent.on_waiting(call)
         if not self.pending:
-            self._append("user", self.gate.take_results())
+            self._append("user", self.take_results())
 
     def ask(self, question: Question) -> Self:
         """Ask a follow-up: the same history, a fresh fuse. Writes that still wait are denied."""
         content = content_for(question)
         self._get_consent()
         self.gate.abandon("they asked something else instead")
-        self._append("user", self.gate.take_results())
-        if self.status == "refused":
+        self._append("user", self.take_results())
+        if self.status == "refused" or self.overflowed:
             self._withdraw_question()
-        self.gate.begin(content)
-        self.asked_at = len(self.messages)
-        self.status = "failed"
+        self.question, self.first_call = describe(content), len(self.calls)
+        self.asked_at, self.status = len(self.messages), "failed"
         self._append("user", content)
         return self.resume()
 
@@ -160,38 +187,21 @@ class Run:
         return self if self.status == "answered" else self._go()
 
     def approve(self, call_id: str, *, by: str | None = None) -> Self:
-        """Run one pending write, once. If its preview has changed, it waits again instead."""
-        call = self.gate.find_pending(call_id)
-        return self._go(lambda: self.gate.approve(call, by))
+        """Run one pending write, once. If its preview has changed, it waits with a new id."""
+        self.find_pending(call_id)  # a wrong id leaves the run as it was
+        return self._go(lambda: self.gate.approve(call_id, by))
 
     def deny(self, call_id: str, reason: str = "", *, by: str | None = None) -> Self:
         """Refuse one pending write. The model is told the reason."""
-        call = self.gate.find_pending(call_id)
-        return self._go(lambda: self.gate.deny(call, reason, by))
+        self.find_pending(call_id)
+        return self._go(lambda: self.gate.deny(call_id, reason, by))
 
     def to_dict(self) -> Json:
         """The run as JSON data, for `Agent.load`."""
-        return saving.store(vars(self), self.gate)
-
-    @property
-    def id(self) -> str:
-        """The `run` of its lines in the audit log."""
-        return self.gate.run_id
-
-    @property
-    def calls(self) -> list[Call]:
-        return self.gate.calls
-
-    @property
-    def pending(self) -> list[Call]:
-        """The writes that wait for a decision."""
-        return self.gate.pending
-
-    @property
-    def answer(self) -> str | None:
-        if self.status != "answered":
-            return None
-        return "".join(block.text for block in self.turns[-1].reply.content if block.type == "text")
+        with self.gate.lock:
+            saving.share_writes(self.gate)
+            self.gate.trail.flush()
+            return saving.to_json(self)
 
     @property
     def lapse(self) -> Lapse | None:
@@ -199,31 +209,30 @@ class Run:
         if self.status != "answered":
             return "empty" if self.status == "empty" else None
         lapse = lapse_in(self.turns[-1].reply, self.gate.tools) if self.gate.tools else None
-        return None if lapse == "no_call" and self.gate.ids else lapse
+        return None if lapse == "no_call" and self._used_ids else lapse
 
     @property
-    def citations(self) -> list[Json]:
-        """The sources that the answer cites, in the API's form."""
-        content = content_of(self.turns[-1].reply) if self.status == "answered" else []
-        texts = [block for block in content if block["type"] == "text"]
-        return [citation for block in texts for citation in block.get("citations") or []]
-
-    @property
-    def usage(self) -> Usage:
-        return Usage.total([*(turn.reply.usage for turn in self.turns), *self.broken])
+    def undeclared(self) -> list[str]:
+        """The tools that have a call waiting only because they do not declare `writes`."""
+        tools = (self.gate.tools.get(call.name) for call in self.pending)
+        return sorted({tool.name for tool in tools if tool and tool.undeclared})
 
     def _go(self, decide: Callable[[], None] = lambda: None) -> Self:
         self._get_consent()
-        self.status, self.error = "failed", None  # it stays so after Ctrl-C
+        self._drop_invalid_thinking()
+        self.status, self.error, self.overflowed = "failed", None, False  # so, after Ctrl-C too
         outer = CURRENT_CLIENT.set(self.agent.client)
         try:
             decide()
             self.run_turn()
             self.status = self._loop()
         except (anthropic.AnthropicError, AuditError) as error:
-            self.error = error
+            self.error, self.overflowed = error, is_too_long(error)
         finally:
             CURRENT_CLIENT.reset(outer)
+        if self.overflowed:
+            cause, self.error = self.error, ContextFull()
+            self.error.__cause__ = cause
         return self
 
     def _get_consent(self) -> None:
@@ -231,13 +240,22 @@ class Run:
             if tool.consent:
                 tool.consent(self.agent.client)
 
+    def _drop_invalid_thinking(self) -> None:
+        """The API refuses a thinking block that was made under another prompt or other tools."""
+        digest = self.agent.prompt_digest(self.definitions)
+        if digest != self.prompt_digest:
+            self.prompt_digest = digest
+            for message in self.messages:
+                message["content"] = without_thinking(message)["content"] or "(Thinking.)"
+
     def _withdraw_question(self) -> None:
-        """Left in the history, what was refused would be refused again."""
-        gone, self.messages[self.asked_at :] = self.messages[self.asked_at :], []
+        """Left in the history, a question that was refused or too long would fail again."""
+        del self.messages[self.asked_at :]
         for turn in self.turns:
             if (turn.sent or 0) > self.asked_at:
                 turn.sent = None
-        if done := self.gate.approved_in(gone):
+        ran = ("written", "write failed", "unknown")
+        if done := [call for call in self.calls[self.first_call :] if call.state in ran]:
             self._append("user", f"A question was withdrawn after these calls had run: {done}")
 
     def _append(self, role: str, content: str | list[Json]) -> None:
@@ -247,4 +265,7 @@ class Run:
                 self.on_step(self)
 
     def __repr__(self) -> str:
-        return f"<Run {self.status}: {len(self.turns)} turns, {len(self.calls)} calls>"
+        text = f"{self.status}: {len(self.turns)} turns, {len(self.calls)} calls"
+        if names := ", ".join(self.undeclared):
+            text += f". Waiting, because it is not declared with @tool(writes=False): {names}"
+        return f"<Run {text}>"

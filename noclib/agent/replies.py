@@ -30,6 +30,15 @@ class BadReply(NocError, anthropic.AnthropicError):
     """A reply that the loop cannot safely act on. It stays out of the history."""
 
 
+class ContextFull(NocError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The conversation no longer fits in the model's context window, so sending it again "
+            "cannot help. Ask a narrower question, with run.ask(): that first removes the last "
+            "question and its results. Or start a new conversation, with agent.run()."
+        )
+
+
 @dataclass
 class Turn:
     """One request and its reply."""
@@ -79,15 +88,40 @@ def unusable(reply: Message) -> Status | None:
     return UNUSABLE.get(reply.stop_reason)
 
 
+def is_too_long(error: Exception) -> bool:
+    """The API has no error type for this: only the words tell."""
+    return isinstance(error, anthropic.APIStatusError) and (
+        error.status_code == 413 or "prompt is too long" in error.message
+    )
+
+
 def is_empty(reply: Message) -> bool:
     """Whether it holds nothing but thinking and blank text."""
     return all("thinking" in block["type"] for block in content_of(reply))
 
 
 def content_of(reply: Message) -> list[Json]:
-    """The reply's blocks as plain dicts, unchanged, but for blank text, which the API refuses."""
+    """The reply's blocks as plain dicts, without what the API refuses to take back."""
     return [
-        block.to_dict(mode="json", warnings=False)
+        _sendable(block.to_dict(mode="json", warnings=False))
         for block in reply.content
         if block.type != "text" or block.text.strip()
     ]
+
+
+def sendable(messages: list[Json]) -> list[Json]:
+    """The same, for messages that were kept elsewhere."""
+    return [
+        each | {"content": list(map(_sendable, each["content"]))}
+        if isinstance(each["content"], list)
+        else each
+        for each in messages
+    ]
+
+
+def _sendable(block: Json) -> Json:
+    """A citation in a reply has a `file_id`. A citation in a request may not."""
+    if block["type"] != "text" or not block.get("citations"):
+        return block
+    cited = [{key: each[key] for key in each if key != "file_id"} for each in block["citations"]]
+    return block | {"citations": cited}

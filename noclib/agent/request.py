@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import hashlib
 import inspect
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,7 +14,7 @@ from anthropic.types import Message
 
 from ..errors import NocError
 from .blocks import Json, blocks_in
-from .replies import BadReply, well_formed
+from .replies import BadReply, sendable, well_formed
 from .streaming import stream_reply
 
 MAX_CACHE_MARKERS = 4
@@ -66,6 +67,11 @@ class RequestOptions:
             settings["cache_control"] = {"type": "ephemeral"}
         return settings | {"model": self.model, "max_tokens": self.max_tokens} | self.options
 
+    def prompt_digest(self, definitions: list[Json]) -> str:
+        """A thinking block is valid only with the system prompt and the tools that led to it."""
+        prompt = json.dumps([self.system, definitions, self.server_tools], default=repr)
+        return hashlib.sha256(prompt.encode()).hexdigest()
+
 
 def send(
     client: anthropic.Anthropic,
@@ -89,13 +95,9 @@ def send(
 def whole_history(history: Sequence[Any]) -> list[Json]:
     """A plain copy of earlier messages, to which a question can be added."""
     try:
-        messages = pydantic_core.to_jsonable_python(history, by_alias=True, exclude_none=True)
-        for message in messages:
-            # Thinking is bound to the prompt and the tools that led to it, which may not be ours.
-            if message["role"] == "assistant" and isinstance(message["content"], list):
-                kept = (each for each in message["content"] if "thinking" not in each["type"])
-                message["content"] = list(kept)
-        messages = [message for message in messages if message["content"]]
+        messages = sendable(json.loads(json.dumps(history, default=_as_data)))
+        # Its thinking came from a prompt and from tools that may not be ours.
+        messages = [each for each in map(without_thinking, messages) if each["content"]]
         unknown = {"content": "No result was kept. The call may have run.", "is_error": True}
         results = [
             {"type": "tool_result", "tool_use_id": call["id"], **unknown}
@@ -106,6 +108,19 @@ def whole_history(history: Sequence[Any]) -> list[Json]:
             'history takes a list of messages, each with "role" and "content".'
         ) from None
     return [*messages, {"role": "user", "content": results}] if results else messages
+
+
+def without_thinking(message: Json) -> Json:
+    if message["role"] != "assistant" or not isinstance(message["content"], list):
+        return message
+    kept = [block for block in message["content"] if "thinking" not in block["type"]]
+    return message | {"content": kept}
+
+
+def _as_data(value: object) -> Any:
+    if isinstance(value, anthropic.BaseModel):
+        return value.to_dict(mode="json", warnings=False)
+    return pydantic_core.to_jsonable_python(value)
 
 
 @functools.cache

@@ -9,7 +9,7 @@ import itertools
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable
 from typing import Any
 
 import pydantic_core
@@ -18,8 +18,11 @@ from ..errors import ToolError
 from ..masking import mask, mask_data
 from .blocks import Block, Json
 
+Mask = Callable[[str], str] | None  # what hides the secrets in a text
+
 MAX_RESULT_CHARS = 20_000  # about 5,000 tokens, paid again on every later turn
-MAX_READ_CHARS = 10 * MAX_RESULT_CHARS  # of plain text; the rest would be cut, so is not searched
+MAX_READ_CHARS = 2 * MAX_RESULT_CHARS  # of plain text; the rest would be cut, so is not searched
+MARGIN_CHARS = 1_000  # dropped from the end of what was searched, which may be half of a secret
 MAX_ROWS = 1_000_000  # a generator may never end
 MAX_BLOCKS = 20
 NOTE_CHARS = 150  # kept free, to say what was cut
@@ -49,40 +52,43 @@ class Unsendable(ToolError):
         )
 
 
-def to_content(value: object) -> str | list[Json]:
+def to_content(value: object, hide: Mask = mask) -> str | list[Json]:
     """Blocks, if the tool returned some. Otherwise text."""
     parts = list(value) if isinstance(value, list | tuple) else [value]
     if not any(isinstance(part, Block) for part in parts):
         if any(map(_imitates_a_block, parts)):
             raise Unsendable("a block as a dict, not made by image() or document()")
-        return to_text(value)
+        return to_text(value, hide)
     if len(parts) > MAX_BLOCKS:
         raise Unsendable(f"more than {MAX_BLOCKS} blocks")
-    blocks = [_clean(part, MAX_RESULT_CHARS // len(parts)) for part in parts]
+    blocks = [_clean(part, hide, MAX_RESULT_CHARS // len(parts)) for part in parts]
     if len({block["type"] == "search_result" for block in blocks}) > 1:
         raise Unsendable("search results mixed with other content")
     return blocks
 
 
-def to_text(value: object, room: int = MAX_RESULT_CHARS) -> str:
+def to_text(value: object, hide: Mask = mask, room: int = MAX_RESULT_CHARS) -> str:
     """Text stays text, and anything else becomes JSON. A long result is cut, and says so."""
     try:
-        if isinstance(value, str) and len(value) > room and _looks_like_json(value):
-            with contextlib.suppress(ValueError):
-                value = json.loads(value)  # so that it is cut between rows
         # Strip first, or an invisible character inside "password" would hide it from the mask.
         plain = _plain(value)
-        if isinstance(value, str | bytes):
-            text = _cut(plain, room)
-        else:
-            text = _json(mask_data(_fit(plain, room)))
+        is_text = isinstance(value, str | bytes)
+        text = _cut(plain, hide, room) if is_text else _masked_json(_fit(plain, hide, room), hide)
     except RecursionError:
         raise Unsendable("a value that contains itself, or is nested too deep") from None
     return "The tool ran and returned nothing." if value is None or not text.strip() else text
 
 
 def rows_of(values: Iterable[Any]) -> list[Any]:
-    rows = list(itertools.islice(values, MAX_ROWS + 1))
+    """A generator yields its result. If it returns a value, it has stopped short of that."""
+    rows: list[Any] = []
+
+    def watched() -> Generator[Any]:
+        if (returned := (yield from values)) is not None:  # type: ignore[func-returns-value]
+            said = {"stopped_early": returned, "rows_so_far": rows}
+            raise ToolError(_json(_plain(said)))
+
+    rows += itertools.islice(watched(), MAX_ROWS + 1)
     if len(rows) > MAX_ROWS:
         raise Unsendable(f"more than {MAX_ROWS:,} rows")
     return rows
@@ -141,17 +147,17 @@ def _key(key: object) -> str:
     return plain if isinstance(plain, str) else _json(plain)
 
 
-def _fit(data: Any, room: int) -> Any:
+def _fit(data: Any, hide: Mask, room: int) -> Any:
     """Cut between rows, so that each row stays whole and each value keeps its name."""
     if len(_json(data)) <= room or not isinstance(data, str | list | dict):
         return data
     if isinstance(data, str):
-        return _cut(data, room - NOTE_CHARS - len(_json(data[:room])) + len(data[:room]))
+        return _cut(data, hide, room - NOTE_CHARS - len(_json(data[:room])) + len(data[:room]))
     if isinstance(data, dict) and len(_json(list(data))) + 3 * NOTE_CHARS * len(data) < room:
         fitted = {}  # a record: its small fields stay, and the large ones share what is left
         room -= len(_json(list(data))) + 2 * len(data)
         for done, key in enumerate(sorted(data, key=lambda key: len(_json(data[key])))):
-            fitted[key] = _fit(data[key], room // (len(data) - done))
+            fitted[key] = _fit(data[key], hide, room // (len(data) - done))
             room -= len(_json(fitted[key]))
         return {key: fitted[key] for key in data}
     rows = list(data.items()) if isinstance(data, dict) else data
@@ -159,42 +165,53 @@ def _fit(data: Any, room: int) -> Any:
     kept = rows[: sum(1 for _ in itertools.takewhile(lambda n: n < room - NOTE_CHARS, sizes))]
     if not kept and room > 3 * NOTE_CHARS:  # even the first is too long
         if isinstance(data, list):
-            kept = [_fit(rows[0], room - NOTE_CHARS)]
+            kept = [_fit(rows[0], hide, room - NOTE_CHARS)]
         elif len(rows[0][0]) < NOTE_CHARS:
-            kept = [(rows[0][0], _fit(rows[0][1], room - 2 * NOTE_CHARS))]
+            kept = [(rows[0][0], _fit(rows[0][1], hide, room - 2 * NOTE_CHARS))]
     if left := len(rows) - len(kept):
         note = f"[Cut: {left:,} of {len(rows):,} rows are left out. {MORE}]"
         kept.append(("...", note) if isinstance(data, dict) else note)
     return dict(kept) if isinstance(data, dict) else kept
 
 
-def _cut(whole: str, room: int) -> str:
+def _cut(whole: str, hide: Mask, room: int) -> str:
     """Mask, then cut: half of a secret would not be known for one."""
-    read = whole if _looks_like_json(whole) else whole[:MAX_READ_CHARS]
-    text = mask(read)
-    if len(text) <= room and len(read) == len(whole):
+    if len(whole) > room and whole.lstrip().startswith(("{", "[")):
+        with contextlib.suppress(ValueError, RecursionError):  # JSON is cut between rows
+            return _masked_json(_plain(_fit(json.loads(whole), hide, room)), hide)
+    read = _plain(whole[:MAX_READ_CHARS])
+    text = hide(read) if hide else read
+    if len(whole) > MAX_READ_CHARS:
+        text = text[:-MARGIN_CHARS]
+    elif len(text) <= room:
         return text
     text = text[: max(room, 0)]
     return f"{text}\n[Cut: these are the first {len(text):,} of {len(whole):,} characters. {MORE}]"
 
 
-def _clean(part: object, room: int) -> Json:
+def _masked_json(data: Any, hide: Mask) -> str:
+    if hide is mask:
+        return _json(mask_data(data))  # it knows a secret by the name of its field
+    return hide(_json(data)) if hide else _json(data)
+
+
+def _clean(part: object, hide: Mask, room: int) -> Json:
     """A block's text is a result like any other."""
     if not isinstance(part, Block):
-        return {"type": "text", "text": to_text(part, room)}
+        return {"type": "text", "text": to_text(part, hide, room)}
     block = dict(part.data)
     for key in ("title", "source"):
         if isinstance(block.get(key), str):
-            block[key] = to_text(block[key], 500)
+            block[key] = to_text(block[key], hide, 500)
     if block["type"] == "search_result":
         # Masked as one text, as some secrets are known only by the line before.
         passages = _plain([each["text"] for each in block["content"]])
-        lines = iter(to_text("\n".join(passages), room).split("\n"))
+        lines = iter(to_text("\n".join(passages), hide, room).split("\n"))
         passages = ["\n".join(itertools.islice(lines, each.count("\n") + 1)) for each in passages]
         passages += lines
         block["content"] = [{"type": "text", "text": each} for each in passages if each.strip()]
     elif block["source"]["type"] == "text":
-        block["source"] = block["source"] | {"data": to_text(block["source"]["data"], room)}
+        block["source"] = block["source"] | {"data": to_text(block["source"]["data"], hide, room)}
     return block
 
 
@@ -203,10 +220,6 @@ def _imitates_a_block(part: object) -> bool:
         case {"type": "image" | "document", "source": {"type": "base64"}}:
             return True
     return False
-
-
-def _looks_like_json(text: str) -> bool:
-    return text.lstrip().startswith(("{", "["))
 
 
 def _json(data: object) -> str:

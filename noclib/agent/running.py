@@ -3,6 +3,7 @@
 import contextvars
 import functools
 import inspect
+import os
 import sys
 import threading
 import time
@@ -43,6 +44,10 @@ class Job:
     def done(self) -> bool:
         return self._future is not None and self._future.done()
 
+    @property
+    def running(self) -> bool:
+        return self._future is not None and not self._future.done()
+
     def result(self) -> Any:
         if not self.started and self._timeout is not None and HAS_THREADS:
             self._start()
@@ -71,7 +76,7 @@ class Job:
             import asyncio
 
             if HAS_THREADS:
-                loop = _event_loop(getattr(_this_thread, "depth", 0))
+                loop = _event_loop(os.getpid(), getattr(_this_thread, "depth", 0))
                 value = self._wait(asyncio.run_coroutine_threadsafe(_awaited(value), loop))
             else:
                 value = asyncio.run(asyncio.wait_for(_awaited(value), self._timeout))
@@ -103,10 +108,11 @@ async def _awaited(value: Any) -> Any:
 
 
 @functools.cache
-def _event_loop(depth: int) -> "AbstractEventLoop":
+def _event_loop(process: int, depth: int) -> "AbstractEventLoop":
     """A notebook's own loop is busy running the cell. This one lasts, and so do tools' connections.
 
     An async tool that runs an agent blocks its loop, so that agent's tools get the next `depth`.
+    A forked `process` needs its own loop, as a fork copies no thread.
     """
     import asyncio
 

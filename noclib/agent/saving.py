@@ -1,6 +1,6 @@
 """A run as JSON. It holds the conversation, and none of the agent's settings or keys."""
 
-import hashlib
+import dataclasses
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -10,114 +10,142 @@ import pydantic
 from anthropic import types
 
 from ..errors import NocError
+from .audit import AuditLog
 from .blocks import Json, blocks_in
-from .calls import Call, Decision, Outcome
-from .gate import Gate
-from .replies import Status, Turn, well_formed
+from .calls import MEANING, Call, State
+from .conversation import Conversation
+from .decisions import Decisions, Row
+from .gate import Gate, id_for_preview
+from .replies import Status, Turn, sendable, well_formed
 
-VERSION = 1
-
-
-class SavedCall(pydantic.BaseModel, defer_build=True, from_attributes=True):
-    id: str
-    name: str
-    input: Any
-    preview: str | None
-    digest: str | None
-    stale: int
-    saved: bool
-    decision: Decision | None
-    decided_by: str | None
-    outcome: Outcome | None
-    content: str | list[Json] | None
-    untrusted: bool
+VERSION = 2
 
 
 class SavedRun(pydantic.BaseModel, defer_build=True):
+    """The fields of `Conversation`, as JSON holds them."""
+
     version: int
     id: str
-    tools: str  # a digest
     status: Status
     error: str | None
-    question: str | None
-    asked_at: pydantic.NonNegativeInt
-    turns_left: pydantic.NonNegativeInt
-    since: pydantic.NonNegativeInt
     messages: list[Json]
     turns: list[tuple[int | None, Json]]
     broken: list[Json]
-    calls: list[SavedCall]
+    calls: list[Call]
+    reported: pydantic.NonNegativeInt
+    prompt_digest: str | None
+    question: str | None
+    asked_at: pydantic.NonNegativeInt
+    first_call: pydantic.NonNegativeInt
+    turns_left: pydantic.NonNegativeInt
+    overflowed: bool
 
 
-def store(run: Mapping[str, Any], gate: Gate) -> Json:
-    gate.note_saved()
-    return SavedRun(
-        version=VERSION,
-        id=gate.run_id,
-        tools=_digest(gate),
-        error=run["error"] and str(run["error"]),
-        question=gate.question,
-        since=gate.since,
-        turns=[(turn.sent, _plain(turn.reply)) for turn in run["turns"]],
-        broken=[_plain(usage) for usage in run["broken"] if usage],
-        calls=[SavedCall.model_validate(call) for call in gate.calls],
-        **{name: run[name] for name in ("status", "messages", "asked_at", "turns_left")},
-    ).model_dump(mode="json")
+def to_json(run: Conversation) -> Json:
+    fields: Json = fields_of(run) | {
+        "error": run.error and str(run.error),
+        "turns": [(turn.sent, _plain(turn.reply)) for turn in run.turns],
+        "broken": [_plain(usage) for usage in run.broken if usage],
+    }
+    return SavedRun(version=VERSION, **fields).model_dump(mode="json")
 
 
-def restore(data: Mapping[str, Any], gate: Gate, settings: Json) -> Json:
-    """Fill the gate, and return the run's own fields."""
+def from_json(data: Mapping[str, Any], settings: Json, log: AuditLog | None) -> Conversation:
     version = data.get("version") if isinstance(data, Mapping) else None
     if isinstance(version, int) and version > VERSION:
         raise NocError("This run was saved in a newer format. Upgrade, and load it again.")
     try:
-        saved = SavedRun.model_validate(data)
-        turns = [
-            Turn(settings, sent, well_formed(types.Message.construct(**reply)))
-            for sent, reply in saved.turns
-        ]
-        unanswered = [block["id"] for block in blocks_in(saved.messages[-1:], "tool_use")]
-        gate.calls = [_call(each) for each in saved.calls]
-        gate.ids = {block["id"] for block in blocks_in(saved.messages, "tool_use")}
-        gate.ids.update(call.id for call in gate.calls)
-        gate.open = [{call.id: call for call in gate.calls}[each] for each in unanswered]
+        saved = SavedRun.model_validate(_from_version_1(data) if version == 1 else data)
+        fields: Json = {name: value for name, value in saved if name != "version"} | {
+            "error": NocError(saved.error) if saved.error else None,
+            "messages": json.loads(json.dumps(saved.messages)),  # the caller keeps `data` as it is
+            "turns": [
+                Turn(settings, sent, well_formed(types.Message.construct(**reply)))
+                for sent, reply in saved.turns
+            ],
+            "broken": [types.Usage.construct(**usage) for usage in saved.broken],
+        }
+        run = Conversation(**fields)
+        unanswered = [(each["id"], each["input"]) for each in _last_calls(run.messages)]
+        if unanswered != [(call.tool_use_id, call.input) for call in run.open_calls]:
+            raise ValueError("The calls do not match the history.")
     except (ValueError, LookupError, TypeError, NocError):
         raise NocError(
             "This is not a whole saved run. load() takes the dict that run.to_dict() gave."
         ) from None
-    if saved.tools != _digest(gate):
-        raise NocError(
-            "This run was saved with other tools. Load it with those, or go on without its "
-            'waiting calls: agent.run(question, history=saved["messages"]).'
-        )
-    for call in gate.open:
+    if version == 1 and log:
+        _take_decisions_from(log, run)
+    return run
+
+
+def share_writes(gate: Gate) -> None:
+    """The run has copies from now on, so enter its undecided writes in the record of decisions."""
+    for call in gate.run.open_calls:
         tool = gate.tools.get(call.name)
-        if tool and tool.writes and not call.outcome:
-            if gate.log is None:
+        if call.state == "waiting" or (call.state == "proposed" and tool and tool.writes):
+            if gate.decisions is None:
                 raise NocError(
-                    "This run has a write that waits. Make the agent with audit=PATH, the log "
-                    "that the run was saved with, so that the write cannot run twice."
+                    "This run has a write that waits, and no copy of the run may repeat it. Make "
+                    "the agent with audit=PATH, and use the same folder to save and to load."
                 )
-            call.saved, call.decision = True, None  # only the log and a person can decide it
-    gate.run_id, gate.question, gate.since = saved.id, saved.question, saved.since
-    fields = saved.model_dump(include={"status", "messages", "asked_at", "turns_left"})
-    return fields | {
-        "error": NocError(saved.error) if saved.error else None,
-        "turns": turns,
-        "broken": [types.Usage.construct(**usage) for usage in saved.broken],
-    }
+            if not call.saved:
+                gate.decisions.add(call.tool_use_id)
+                call.saved = True
+                gate.trail.note(call, "waiting")
 
 
-def _call(saved: SavedCall) -> Call:
-    call = Call(dict(saved))
-    vars(call).update(saved.model_dump(exclude={"input"}))
-    return call
+def fields_of(run: Conversation) -> dict[str, Any]:
+    return {each.name: getattr(run, each.name) for each in dataclasses.fields(Conversation)}
 
 
 def _plain(value: anthropic.BaseModel) -> Json:
     return value.to_dict(mode="json", warnings=False)
 
 
-def _digest(gate: Gate) -> str:
-    tools = [(tool.definition, tool.writes) for tool in gate.tools.values()]
-    return hashlib.sha256(json.dumps(tools, sort_keys=True).encode()).hexdigest()
+def _last_calls(messages: list[Json]) -> list[Json]:
+    return list(blocks_in(messages[-1:], "tool_use"))
+
+
+def _from_version_1(old: Mapping[str, Any]) -> Json:
+    """Version 1 gave a call a decision and an outcome in place of a state."""
+    calls = []
+    for each in old["calls"]:
+        kept = ("preview", "digest", "stale", "saved", "decided_by", "content", "untrusted")
+        call = dataclasses.replace(Call.from_block(each), **{name: each[name] for name in kept})
+        if each["outcome"]:
+            call.state = _state_of(each["decision"], each["outcome"])
+        elif call.preview is not None:
+            call.state = "waiting"
+        if call.state == "waiting" and call.stale:
+            call.id = id_for_preview(call, str(call.digest), old["id"])
+        calls.append(dataclasses.asdict(call))
+    return {
+        **old,
+        "messages": sendable(old["messages"]),
+        "calls": calls,
+        "reported": len(calls) - len(_last_calls(old["messages"])),
+        "prompt_digest": None,
+        "first_call": old["since"],
+        "overflowed": False,
+    }
+
+
+def _state_of(decision: str, outcome: str) -> State:
+    meaning = (decision, "unknown" if outcome == "started" else outcome)
+    return next((state for state in MEANING if MEANING[state] == meaning), "rejected")
+
+
+def _take_decisions_from(log: AuditLog, run: Conversation) -> None:
+    """Version 1 kept the decisions in the audit log. With no line there, a write cannot run."""
+    decisions = Decisions(log.path, run.id)
+    for call in run.open_calls:
+        if call.saved and not call.decision:
+            lines = log.find(run=run.id, call_id=call.tool_use_id)
+            if lines:
+                decisions.add(call.tool_use_id)
+            row = Row()
+            if decided := [line for line in lines if line["decision"] in ("approved", "denied")]:
+                last = max(decided, key=lambda line: line["outcome"] != "started")
+                state = _state_of(last["decision"], last["outcome"])
+                row = Row(state, last["decided_by"], last.get("result") or last.get("detail"))
+            decisions.claim(call.tool_use_id, row)

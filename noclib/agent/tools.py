@@ -9,9 +9,8 @@ from typing import Any, TypeVar, overload
 from ..errors import NocError, ToolError
 from .functions import Function, fixed_names, layers, name_of, parameters_of, read_docstring
 from .schemas import AnnotatedParameters, BadArguments, Parameters, WrittenParameters
-from .verbs import verb_of_change
 
-__all__ = ["Function", "Tool", "always_writes", "by_name", "tool"]
+__all__ = ["UNDECLARED", "Function", "Tool", "always_writes", "by_name", "tool"]
 
 F = TypeVar("F", bound=Function)
 WriteTest = Callable[[Mapping[str, Any]], bool]
@@ -19,6 +18,10 @@ WriteTest = Callable[[Mapping[str, Any]], bool]
 RUN_BY_THE_API = ("web_", "code_execution", "tool_search", "advisor", "mcp_")
 SERVER_TOOL = (
     "A tool that the API runs itself cannot be checked or approved. Name it in server_tools=."
+)
+UNDECLARED = (
+    "This call waits because its tool does not declare whether it changes something. "
+    "If the tool only reads, declare that: @tool(writes=False)."
 )
 
 
@@ -44,6 +47,7 @@ class Tool:
         timeout: float | None = None,
         parallel: bool | None = None,
         consent: Callable[[Any], object] | None = None,
+        mask: bool | Callable[[str], str] | None = None,
         **fields: Any,
     ) -> None:
         old = function if isinstance(function, Tool) else None
@@ -57,16 +61,26 @@ class Tool:
             raise NocError(f"A tool is made of a function, and {function!r:.60} is not one.")
         if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
             raise NocError("timeout is a number of seconds, above 0.")
+        if not all(isinstance(each, bool | None) or callable(each) for each in (writes, mask)):
+            raise NocError("`writes` and `mask` each take True, False or a function.")
+        # A tool inside a partial, or under another decorator, keeps its declarations too.
+        inner = old or next((each for each in layers(function) if isinstance(each, Tool)), None)
+        mask = inner.mask if inner and mask is None else mask
         functools.update_wrapper(self, function, updated=())
         self.function: Function = function
         self.preview: Callable[..., str] | None = preview
         self.timeout: float | None = timeout
         self.parallel: bool = bool(parallel)
         self.consent: Callable[[Any], object] | None = consent
+        self.mask: bool | Callable[[str], str] = True if mask is None else mask
         self.builtin: dict[str, Any] | None = None if builtin is None else _builtin(builtin)
         self.name: str = _name(self.builtin["name"] if self.builtin else name or name_of(function))
-        self._declared: list[bool | WriteTest] = [*(old._declared if old else [])]
-        self._declare(writes, old.name if old else "")
+        self._declared: list[bool | WriteTest] = [*(inner._declared if inner else [])]
+        if any(getattr(each, "always_writes", False) for each in layers(function)):
+            self._declared.append(True)
+        self._declared += [] if writes is None else [writes]
+        self.undeclared: bool = not self._declared
+        self.writes: bool = self.undeclared or any(self._declared)  # if not every call, then some
 
         summary, descriptions = read_docstring(function)
         self.description: str = description or summary
@@ -84,23 +98,6 @@ class Tool:
                 self.validate(example)
             except ToolError as error:
                 raise NocError(f"One of the input_examples is wrong. {error}") from None
-
-    def _declare(self, writes: bool | WriteTest | None, old_name: str) -> None:
-        if writes is not None:
-            self._declared.append(writes)
-        for each in layers(self.function):
-            if isinstance(each, Tool):  # inside a partial, or under another decorator
-                self._declared += each._declared
-            elif getattr(each, "always_writes", False):
-                self._declared.append(True)
-        self.why_it_waits = ""
-        names = [] if self._declared else [self.name, old_name, name_of(self.function)]
-        if verb := next(filter(None, map(verb_of_change, names)), None):
-            self.why_it_waits = (
-                f'It waits because its name says "{verb}". '
-                "If it changes nothing, declare it with @tool(writes=False)."
-            )
-        self.writes: bool = bool(verb) or any(self._declared)  # some of its calls do, if not all
 
     @property
     def input_schema(self) -> dict[str, Any]:
@@ -123,7 +120,7 @@ class Tool:
     def needs_approval(self, arguments: Mapping[str, Any]) -> bool:
         """Whether a call with these validated arguments is a write."""
         tests = (test(arguments) if callable(test) else test for test in self._declared)
-        return bool(self.why_it_waits) or any(tests)
+        return self.undeclared or any(tests)
 
     def validate(self, arguments: object) -> dict[str, Any]:
         """Return the model's arguments as the function takes them, or raise `ToolError`."""
@@ -150,15 +147,15 @@ def tool(function: Function, **options: Any) -> Tool: ...
 @overload
 def tool(function: None = None, **options: Any) -> Callable[[Function], Tool]: ...
 def tool(function: Function | None = None, **options: Any) -> Tool | Callable[[Function], Tool]:
-    """Turn a function into a tool: `@tool`, `@tool(writes=True)` or `tool(function)`.
+    """Turn a function into a tool: `@tool(writes=False)` for a read, `@tool` for a write.
 
     The description comes from the docstring, and the schema from the annotations and the
     docstring's `Args:` section.
 
     Args:
-        writes: The tool changes something, so each call waits for approval. If only some calls
-            do, give a function that takes the dict of arguments and says whether this one does.
-            Left out, a tool waits if its name has a verb such as `delete` or `send`.
+        writes: Whether the tool changes something. Each call waits for approval, unless this is
+            False. If only some calls write, give a function that takes the dict of arguments
+            and says whether this one does.
         preview: Takes the tool's arguments and says what would change, for the person who decides.
         name: In place of the function's name.
         description: In place of the docstring.
@@ -168,6 +165,8 @@ def tool(function: Function | None = None, **options: Any) -> Tool | Callable[[F
         timeout: Seconds to wait for a call. The function then runs in a thread of its own.
         parallel: It is safe in a thread, so several reads of one turn may run side by side.
         consent: Raises unless results may go to this client, which is None outside an `Agent`.
+        mask: False, to send its results with no secret hidden. Or a function from text to text,
+            which is used in place of `masking.mask`.
         strict, input_examples, defer_loading: These, and the SDK's other fields, go into the
             definition.
     """

@@ -13,6 +13,7 @@ from mcp.server.stdio import stdio_server
 from noclib.agent.audit import AuditError, AuditLog
 from noclib.agent.blocks import Json, describe
 from noclib.agent.calls import Call
+from noclib.agent.conversation import Conversation
 from noclib.agent.gate import Gate
 from noclib.agent.results import marked
 from noclib.agent.tools import Tool
@@ -28,7 +29,7 @@ def build_server(tools: Iterable[Tool], log: AuditLog | None, about: str) -> Ser
     The low-level `Server` checks no arguments itself, so bad calls reach the gate and its log.
     """
     reads = {tool.name: tool for tool in tools if not tool.writes}
-    gate = Gate(reads, log, run_id=f"mcp_{uuid.uuid4().hex}")
+    gate = Gate(Conversation(id=f"mcp_{uuid.uuid4().hex}"), reads, log)
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         hints = types.ToolAnnotations(read_only_hint=True)
@@ -48,7 +49,9 @@ def build_server(tools: Iterable[Tool], log: AuditLog | None, about: str) -> Ser
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         call_id = f"mcp_{uuid.uuid4().hex}"  # a host's own ids start again with each connection
-        call = Call({"id": call_id, "name": params.name, "input": params.arguments or {}})
+        call = Call.from_block(
+            {"id": call_id, "name": params.name, "input": params.arguments or {}}
+        )
         if call.name in reads and reads[call.name].parallel:
             # In a thread, so that a slow router does not hold up the other calls.
             return await asyncio.to_thread(_carry_out, gate, call)
@@ -65,9 +68,8 @@ def build_server(tools: Iterable[Tool], log: AuditLog | None, about: str) -> Ser
 
 def _carry_out(gate: Gate, call: Call) -> types.CallToolResult:
     try:
-        gate.flush()  # while an earlier call is still unlogged, no other runs
+        gate.trail.flush()  # while an earlier call is still unlogged, no other runs
         gate.admit([call])
-        gate.flush()
     except AuditError as error:
         note(str(error))
         return types.CallToolResult(content=[types.TextContent(text=NO_LOG)], is_error=True)

@@ -105,7 +105,7 @@ class Conversation:
 
     def _show_step(self, run: Run) -> None:
         content = run.messages[-1]["content"]
-        calls = {call.id: call for call in run.calls}
+        calls = {call.tool_use_id: call for call in run.calls}
         for block in content if isinstance(content, list) else []:
             if block["type"] == "tool_use":
                 self._text.end(REMARK)
@@ -138,7 +138,7 @@ def _report(run: Run, calls: list[Call], usage: Usage) -> dict[str, object]:
 
 
 def _why_no_answer(run: Run) -> str:
-    if run.status != "failed":
+    if run.status != "failed" and not run.error:
         return explain_lapse(run) or WHY_NO_ANSWER[run.status]
     return explain_failure(run.error)
 

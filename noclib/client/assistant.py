@@ -1,12 +1,15 @@
 """`noclib.Agent`: the loop, with the model that the settings name."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
 import anthropic
 
 from noclib.agent import loop
+from noclib.agent.calls import Call
 from noclib.settings import load_settings
+from noclib.translation import _
 
 
 class Agent(loop.Agent):
@@ -21,3 +24,16 @@ class Agent(loop.Agent):
         **options: Any,
     ) -> None:
         super().__init__(client, tools, model=model or load_settings().model, **options)
+        self._explained: set[str] = set()
+
+    def on_waiting(self, call: Call) -> None:
+        """Code that expects an answer would otherwise get only `None`."""
+        tool = self.tools.get(call.name)
+        if tool and tool.undeclared and tool.name not in self._explained:
+            self._explained.add(tool.name)
+            notice = _(
+                "The tool {name} waits for approval, because it does not declare whether it "
+                "changes something. If it only reads, declare it with @noclib.tool(writes=False). "
+                "If you see this in a lesson, your copy is old: run `noc start --update`."
+            )
+            print(notice.format(name=tool.name), file=sys.stderr)

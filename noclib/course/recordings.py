@@ -50,13 +50,13 @@ def small_tools() -> list[Tool]:
     # Not the learner's inventory, which may have changed since the models saw it.
     network = SimulatedNetwork(course_inventory())
 
-    @tool
+    @tool(writes=False)
     def get_device(name: str) -> Result:
         """Look up a device by name. Returns its IP address, role and OS."""
         device = network.inventory[name]
         return {"name": device.name, "ip": device.mgmt, "role": device.role, "os": device.os}
 
-    @tool
+    @tool(writes=False)
     def ping(target: str) -> Result:
         """Ping an IP address."""
         return network.ping(target)

@@ -57,7 +57,8 @@ class Shop:
         self.outbox: list[dict[str, str]] = []
 
     def read_tools(self) -> list[Tool]:
-        return [tool(self.find_customer), tool(self.search_orders), tool(self.check_stock)]
+        reads = (self.find_customer, self.search_orders, self.check_stock)
+        return [tool(read, writes=False) for read in reads]
 
     def write_tools(self) -> list[Tool]:
         return [

@@ -59,7 +59,7 @@ class Decisions(Panel):
         try:
             if card.call not in self.run.pending:
                 raise NocError(_("This call was already decided, so that click changed nothing."))
-            if card.shown != card.call.preview:  # another panel found that it had changed
+            if card.shown != card.call.id:  # another panel found that it had changed
                 raise NocError(_(CHANGED))
             # The page can scroll between the two halves of a double click.
             if monotonic() < card.ready_at:
@@ -120,7 +120,7 @@ class Card(ipywidgets.VBox):  # type: ignore[misc]
         )
         self.verdict = html()
         controls = [] if call.decision else [row(self.approve, self.reason, self.deny)]
-        self.shown, self.proposal = call.preview, html(_proposal(call).html)
+        self.shown, self.proposal = call.id, html(_proposal(call).html)
         children = [self.proposal, *controls, self.verdict]
         super().__init__(children, layout={"margin": "0 0 8px 0"})
 
@@ -128,8 +128,8 @@ class Card(ipywidgets.VBox):  # type: ignore[misc]
         self.approve.disabled = self.deny.disabled = self.reason.disabled = locked
 
     def refresh(self) -> None:
-        if self.shown != self.call.preview:
-            self.shown, self.proposal.value = self.call.preview, _proposal(self.call).html
+        if self.shown != self.call.id:  # a new preview has a new id
+            self.shown, self.proposal.value = self.call.id, _proposal(self.call).html
             self.ready_at = monotonic() + DOUBLE_CLICK_SECONDS
         self.lock(self.call.decision is not None)
         self.verdict.value = _verdict(self.call).html

@@ -13,6 +13,7 @@ from noclib.agent.results import unmarked
 from noclib.display.lapses import explain_lapse
 from noclib.display.markup import Tone, View, box, clip, escape, fold, narrow, pre, small
 from noclib.errors import NocError
+from noclib.masking import MASK
 from noclib.models import Usage
 from noclib.translation import N_, _
 
@@ -28,6 +29,14 @@ ENDINGS = {
     "refused": N_("Stopped: the model declined, so its reply was left out."),
     "failed": N_("Stopped: {error}"),
 }
+CONTEXT_FULL = N_(
+    "Stopped: the conversation no longer fits in the model's context window. Ask a narrower "
+    "question, which first removes the last question and its results. Or start a new conversation."
+)
+UNDECLARED = N_(
+    "The tool {name} counts as a write, because it does not declare otherwise. "
+    "If it only reads, declare it with @noclib.tool(writes=False)."
+)
 PREVIEW_CHARS = 280
 SCROLL_AFTER = 14  # messages
 
@@ -86,7 +95,8 @@ def excerpt(
     """
     usage = {turn.sent: turn.reply.usage for turn in run.turns} if run else {}
     numbers: dict[str, int] = {}  # joins each result to its call
-    drawn = [list(_parts(message, numbers)) for message in messages]
+    masked = {call.tool_use_id for call in run.calls if call.masked} if run else set()
+    drawn = [list(_parts(message, numbers, masked)) for message in messages]
     lanes = (_("Your code"), model or speaker(_ids(run, numbers)), _("Tools, run by your code"))
 
     lines, cards = [], []
@@ -113,7 +123,10 @@ def how_it_ended(run: Run) -> str:
     """Why a run stopped short of an answer, or why to doubt its answer. Empty if neither."""
     if run.status not in ENDINGS:
         return explain_lapse(run)
-    return _(ENDINGS[run.status]).format(error=run.error or _("interrupted"))
+    if run.overflowed:
+        return _(CONTEXT_FULL)
+    ending = _(ENDINGS[run.status]).format(error=run.error or _("interrupted"))
+    return " ".join([ending, *(_(UNDECLARED).format(name=name) for name in run.undeclared)])
 
 
 def scrolling(inner: str) -> str:
@@ -148,7 +161,7 @@ def _ids(run: Run | None, numbers: Mapping[str, int]) -> list[str]:
     return [str(turn.reply.id) for turn in run.turns] if run else list(numbers)
 
 
-def _parts(message: Any, numbers: dict[str, int]) -> Iterator[Part]:
+def _parts(message: Any, numbers: dict[str, int], masked: set[str]) -> Iterator[Part]:
     if not isinstance(message, dict):
         yield Part(YOU, "", clip(str(message), PREVIEW_CHARS), is_code=True, is_error=True)
         return
@@ -159,12 +172,12 @@ def _parts(message: Any, numbers: dict[str, int]) -> Iterator[Part]:
         return
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, dict):
-            yield _part(block, lane, numbers)
+            yield _part(block, lane, numbers, masked)
         else:
             yield Part(lane, "", str(block))
 
 
-def _part(block: dict[str, Any], lane: int, numbers: dict[str, int]) -> Part:
+def _part(block: dict[str, Any], lane: int, numbers: dict[str, int], masked: set[str]) -> Part:
     kind = block.get("type")
     if kind == "text":
         cited = [each for each in block.get("citations") or [] if isinstance(each, dict)]
@@ -187,6 +200,8 @@ def _part(block: dict[str, Any], lane: int, numbers: dict[str, int]) -> Part:
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
         if text != unmarked(text):
             label, text = " · ".join([label, _("marked untrusted")]), unmarked(text)
+        if call_id in masked or MASK in str(block.get("content")):
+            label = " · ".join([label, _("secrets hidden")])
         return Part(TOOLS, label, clip(text, PREVIEW_CHARS), is_code=True, is_error=failed)
     return Part(
         lane,

@@ -24,7 +24,7 @@ PLAIN_READS = Reads(("interfaces", "routes", "ospf", "bgp", "config"), filters=(
 def read_tools(network: Network) -> list[Tool]:
     """The tools that only look: get_device, list_devices, ping, show and traceroute."""
     # Your own routers have `consent`, which asks before their data goes to another computer.
-    read = tool(parallel=True, consent=getattr(network, "consent", None))
+    read = tool(writes=False, parallel=True, consent=getattr(network, "consent", None))
 
     @read
     def get_device(name: str) -> Result:

@@ -46,6 +46,7 @@ class FlakyLog(AuditLog):
 def test_no_write_runs_unapproved_unlogged_or_twice(replies, actions):
     ran, approved = [], []
 
+    @tool(writes=False)
     def read(n: int):
         return n
 

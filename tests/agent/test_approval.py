@@ -3,6 +3,7 @@
 import _thread
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -105,7 +106,7 @@ def test_ctrl_c_in_a_read_waits_for_nothing_and_runs_nothing_again(router, paral
                 pass
 
     turn = [{"name": "look", "input": {"n": n}} for n in range(2)]
-    tools = [tool(look, parallel=parallel)]
+    tools = [tool(look, writes=False, parallel=parallel)]
     run = noclib.Run(Agent(offline_client(turn, "Fine."), tools, audit=router.log))
     with pytest.raises(KeyboardInterrupt):
         run.ask("Go.")
@@ -166,10 +167,98 @@ def test_a_saved_approval_can_go_stale(router):
     assert approve(router.agent().load(saved)).status == "needs_approval"
 
 
-def test_no_other_log_can_vouch_for_a_saved_write(router, tmp_path):
+def test_a_second_click_on_an_old_page_runs_nothing(router):
+    def click(saved, call_id):
+        return router.agent("Done.").load(saved).approve(call_id).to_dict()
+
     saved = router.saved()
-    run = approve(router.agent(audit=tmp_path / "other.jsonl").load(saved))
-    assert (run.status, router.writes, "not the log" in str(run.error)) == ("failed", 0, True)
+    [shown] = router.agent().load(saved).pending
+    router.mtu = 9000
+    saved = click(click(saved, shown.id), shown.id)
+    [fresh] = router.agent().load(saved).pending
+    assert (router.writes, fresh.preview) == (0, "It is 9000 now.")
+    router.mtu = 9100
+    saved = click(click(saved, fresh.id), fresh.id)
+    assert router.writes == 0
+    run = approve(router.agent("Done.").load(saved))
+    assert (run.answer, router.writes) == ("Done.", 1)
+    assert {entry["call_id"] for entry in router.entries} == {shown.id}
+
+
+def test_an_old_id_still_denies(router):
+    run = router.agent(SET, "Fine.").run("Mend the MTU.")
+    old_id, router.mtu = run.pending[0].id, 9000
+    assert run.approve(old_id).deny(old_id).answer == "Fine."
+
+
+def test_rotating_the_log_strands_no_write_and_repeats_none(router):
+    agent, saved = router.agent("Done.", "Done."), router.saved()
+    for number in (1, 2):
+        router.log.replace(router.log.with_suffix(f".{number}"))
+        router.mtu = 1400
+        assert (approve(agent.load(saved)).answer, router.writes) == ("Done.", 1)
+        router.log.touch()
+
+
+def test_a_write_that_timed_out_holds_back_later_writes(router):
+    release = threading.Event()
+    slow = tool(lambda: release.wait(60), name="reboot", writes=True, timeout=0.05)
+    turns = [[{"name": "reboot", "input": {}}, SET], "Unsure.", SET, "Still busy.", SET, "Done."]
+    agent = Agent(offline_client(*turns), [slow, router.set_mtu], audit=router.log)
+    saved = approve(agent.run("Go.")).to_dict()
+    run = approve(agent.load(saved)).ask("Set it now.")
+    assert (run.answer, router.writes) == ("Still busy.", 0)
+    assert all("may still be running" in call.result for call in run.calls[1:])
+    release.set()
+    while any(job.running for job in agent.overdue):
+        time.sleep(0.01)
+    assert (approve(run.ask("And now?")).answer, router.writes) == ("Done.", 1)
+
+
+def test_a_saved_run_goes_on_under_another_prompt(router):
+    saved = router.saved()
+    same = approve(router.agent("Done.").load(saved))
+    assert same.messages[1]["content"][0]["type"] == "thinking"
+    run = approve(router.agent("Done.", "Yes.", system="Be brief.").load(saved))
+    assert (run.answer, run.ask("Sure?").answer, router.writes) == ("Done.", "Yes.", 1)
+    assert saved["messages"][1]["content"][0]["type"] == "thinking"
+
+
+@pytest.mark.parametrize("writes", [None, False, True])
+def test_a_saved_run_goes_on_with_changed_tools(router, writes):
+    saved = router.saved()
+    preview = router.agent().tools["set_mtu"].preview
+    reworded = tool(router.set_mtu, description="Set it.", writes=writes, preview=preview)
+    tools = [tool(lambda: 1, name="added"), reworded]
+    run = Agent(offline_client("Done."), tools, audit=router.log).load(saved)
+    assert router.writes == 0
+    assert (approve(run).answer, router.writes) == ("Done.", 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "limit", "why"), [("set_mtu", 1400, "maximum"), ("set_size", 9000, "no tool named")]
+)
+def test_a_saved_call_that_no_longer_fits_does_not_run(router, name, limit, why):
+    schema = {"type": "object", "properties": {"mtu": {"maximum": limit}}}
+    narrow = tool(router.set_mtu, name=name, schema=schema)
+    run = approve(Agent(offline_client("Sorry."), [narrow], audit=router.log).load(router.saved()))
+    assert (run.answer, router.writes, why in run.calls[0].result) == ("Sorry.", 0, True)
+
+
+def test_a_long_question_is_logged_whole_once(router):
+    question = "password=hunter2\n" + "Why is it slow? " * 1000
+    router.agent([{"name": "look", "input": {}}] * 3, "Sorry.").run(question)
+    first, *later = (entry["question"] for entry in router.entries)
+    assert first == question.replace("hunter2", "<masked>")
+    assert later == [first[:500] + "…"] * 2
+
+
+def test_no_other_folder_can_vouch_for_a_saved_write(router, tmp_path):
+    saved = router.saved()
+    (tmp_path / "other").mkdir()
+    elsewhere = router.agent(audit=tmp_path / "other" / "audit.jsonl")
+    run = approve(elsewhere.load(elsewhere.load(saved).to_dict()))
+    assert (run.status, router.writes, "not know this run" in str(run.error)) == ("failed", 0, True)
     with pytest.raises(NocError, match="audit=PATH"):
         router.agent(audit=None).load(saved)
     with pytest.raises(NocError, match="audit=PATH"):
@@ -179,8 +268,8 @@ def test_no_other_log_can_vouch_for_a_saved_write(router, tmp_path):
 @pytest.mark.parametrize(
     ("change", "advice"),
     [
-        ({"version": 2}, "newer format"),
-        ({"tools": "0"}, "other tools"),
+        ({"version": 3}, "newer format"),
+        ({"version": 1}, "not a whole"),
         ({"calls": []}, "not a whole"),
         ({"messages": [{}]}, "not a whole"),
         ({"turns": [[1, {}]]}, "not a whole"),

@@ -45,25 +45,15 @@ def test_a_new_log_is_private(path):
     assert path.stat().st_mode & 0o777 == 0o600
 
 
-@pytest.mark.parametrize("harm", ["deleted", "emptied", "cut", "replaced"])
-def test_a_lost_log_is_noticed_until_it_is_put_back(path, harm):
-    log = AuditLog(path)
+@pytest.mark.parametrize("way", ["move", "move and create", "copy and truncate"])
+def test_a_rotated_log_starts_a_new_chain(path, way):
+    log, old = AuditLog(path), path.with_name("audit.jsonl.1")
     log.append({"n": 1})
+    old.write_bytes(path.read_bytes()) if way.startswith("copy") else path.rename(old)
+    if way != "move":
+        path.write_bytes(b"")
     log.append({"n": 2})
-    saved = path.read_bytes()
-    path.unlink()
-    if harm == "replaced":
-        for n in (7, 8, 9):
-            AuditLog(path).append({"n": n})
-    elif harm != "deleted":
-        path.write_bytes(saved.splitlines(keepends=True)[0] if harm == "cut" else b"")
-    left = path.exists() and path.read_bytes()
-    with pytest.raises(AuditError, match="Put it back"):
-        log.append({"n": 3})
-    assert (path.exists() and path.read_bytes()) == left
-    path.write_bytes(saved)
-    log.append({"n": 3})
-    assert read(path) == [1, 2, 3]
+    assert (read(old), read(path)) == ([1], [2])
 
 
 def test_a_path_that_cannot_be_a_log_is_refused(tmp_path):

@@ -3,12 +3,15 @@
 import asyncio
 import contextvars
 import functools
+import multiprocessing
+import os
 import sqlite3
 import sys
 import threading
 import typing
 from contextlib import closing, contextmanager
 
+import anthropic
 import pytest
 from pydantic import BaseModel, Field
 
@@ -17,7 +20,7 @@ from noclib import Agent, NocError, ToolError, offline_client, tool
 
 
 def play(function, *inputs, **options):
-    made = tool(function, name="probe", **options)
+    made = tool(function, name="probe", writes=False, **options)
     turn = [{"name": "probe", "input": each} for each in inputs or [{}]]
     return Agent(offline_client(turn, "Done."), [made]).run("Go.")
 
@@ -247,21 +250,71 @@ def test_a_keyword_that_nothing_would_check_is_refused(schema, advice):
         written(properties={"max": schema})
 
 
-WAIT = """delete_customer deleteCustomer bgp_reset interface_shutdown find_or_create_user send_sms
-    run_command block_ip xoa_khach_hang cap_nhat_don khoi_dong_lai tat_cong kiem_tra_va_sua"""
-RUN = """get_device show_reset_reason list_updates order_status link_load ping subnet_of settings
-    address_block_size search_orders tra_cuu_don_hang xem_cau_hinh"""
-
-
-@pytest.mark.parametrize("name", [*WAIT.split(), *RUN.split()])
-def test_an_undeclared_tool_waits_if_its_name_says_that_it_changes_something(name):
-    client = offline_client({"name": name, "input": {}}, "Done.")
+@pytest.mark.parametrize("name", ["db_drop_table", "router_commit", "service_stop", "get_device"])
+def test_an_undeclared_tool_waits_whatever_its_name(name, capsys):
+    client = offline_client([{"name": name, "input": {}}] * 2, "Done.")
     run = Agent(client, [tool(lambda: "ran", name=name)]).run("Go.")
-    if name in WAIT.split():
-        assert "writes=False" in run.pending[0].preview
-        assert not tool(lambda: "ran", name=name, writes=False).writes
-    else:
-        assert run.calls[0].result == "ran"
+    assert [call.result for call in run.pending] == [None, None]
+    for shown in (run.pending[0].preview, repr(run), noclib.transcript(run).text):
+        assert "writes=False" in shown
+    [notice] = capsys.readouterr().err.splitlines()
+    assert all(words in notice for words in (name, "writes=False", "noc start --update"))
+
+
+def test_a_declared_write_waits_with_no_notice(capsys):
+    run = Agent(offline_client({"name": "rows", "input": {}}), [tool(rows, writes=True)]).run("Go.")
+    assert "writes=False" not in f"{run} {run.pending[0].preview} {capsys.readouterr()}"
+
+
+def test_a_wrapped_tool_keeps_its_declarations():
+    read = tool(rows, writes=False, mask=str.upper)
+    for wrapped in (read, logged(read), functools.partial(read)):
+        assert (tool(wrapped).writes, tool(wrapped).mask) == (False, str.upper)
+    assert not tool(tool(rows), writes=False).writes
+    with pytest.raises(NocError, match="True, False or a function"):
+        tool(rows, writes="")
+
+
+@pytest.mark.parametrize("wrap", [lambda rows: rows, lambda rows: {"ports": rows}])
+def test_what_a_generator_returns_is_a_failure_and_is_not_lost(wrap):
+    def ports():
+        yield "eth1"
+        return {"error": "the router hung up"}
+
+    [call] = play(lambda: wrap(ports())).calls
+    assert call.is_error
+    assert ("eth1" in call.result, "the router hung up" in call.result) == (True, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_an_async_tool_runs_in_a_forked_worker():
+    assert play(later).calls[0].result == "up"
+    worker = multiprocessing.get_context("fork").Process(
+        target=lambda: os._exit(play(later, timeout=10).calls[0].is_error)
+    )
+    worker.start()
+    worker.join()
+    assert worker.exitcode == 0
+
+
+def test_an_async_client_is_refused_with_the_way_out():
+    with pytest.raises(NocError, match="to_thread"):
+        Agent(anthropic.AsyncAnthropic(api_key="unused", base_url="https://offline.invalid"))
+
+
+def test_a_bug_leaves_a_masked_traceback_and_a_tool_error_leaves_none(caplog):
+    def buggy():
+        raise KeyError("password=" + "hunter" + "2 \x1b[2J")
+
+    def refuses():
+        raise ToolError("No such port.")
+
+    assert "Traceback" not in play(buggy).calls[0].result
+    play(refuses)
+    [record] = caplog.records
+    assert "in buggy" in record.message
+    assert ("hunter2" in record.message, "\x1b" in record.message) == (False, False)
 
 
 def test_noclibs_own_writes_wait_however_they_are_wrapped():

@@ -9,6 +9,7 @@ from noclib.cli.session import Conversation
 
 
 @noclib.tool
+@noclib.tool(writes=False)
 def ping(device: str) -> str:
     """Ping a router."""
     return "up"

@@ -34,7 +34,10 @@ class Desk:
 
     def run(self, *turns, **options):
         self.endpoint = Endpoint(*turns)
-        tools = [self.look, tool(self.erase, writes=True, preview=lambda what: f"- {what}")]
+        tools = [
+            tool(self.look, writes=False),
+            tool(self.erase, writes=True, preview=lambda what: f"- {what}"),
+        ]
         return Agent(self.endpoint.client(max_retries=0), tools, **options).run("Go.")
 
     @property
@@ -169,7 +172,8 @@ def test_reads_run_side_by_side():
         return together.wait()
 
     run = Agent(
-        noclib.offline_client([call("wait")] * 8, "Done."), [tool(wait, parallel=True)]
+        noclib.offline_client([call("wait")] * 8, "Done."),
+        [tool(wait, writes=False, parallel=True)],
     ).run("Go.")
     assert sorted(each.result for each in run.calls) == [str(n) for n in range(8)]
 

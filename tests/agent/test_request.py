@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from typing import Annotated
 
 import httpx2
@@ -13,6 +14,7 @@ from pydantic import Field
 
 import noclib
 from noclib import Agent, NocError, ToolError, offline_client, tool
+from noclib.models import DEFAULT_MODEL, MODELS
 from noclib.offline import Endpoint
 from noclib.offline.rules.probes import DOT
 from noclib.paths import PACKAGE
@@ -29,7 +31,9 @@ def sent(*tools, question="Go.", **options):
 
 
 def looked(value, last="Done."):
-    return Agent(offline_client(LOOK, last), [tool(lambda: value, name="look")]).run("Go.")
+    return Agent(offline_client(LOOK, last), [tool(lambda: value, name="look", writes=False)]).run(
+        "Go."
+    )
 
 
 def test_the_sdks_parameters_pass_through():
@@ -52,7 +56,9 @@ def test_a_beta_parameter_goes_out_with_its_header(on_text):
     client = endpoint.client(http_client=httpx2.Client(transport=httpx2.MockTransport(handle)))
     edits = {"edits": [{"type": "clear_tool_uses_20250919"}]}
     beta = "context-management-2025-06-27"
-    agent = Agent(client, [tool(lambda: 1, name="look")], context_management=edits, betas=[beta])
+    agent = Agent(
+        client, [tool(lambda: 1, name="look", writes=False)], context_management=edits, betas=[beta]
+    )
     assert agent.load(agent.run("Go.", on_text=on_text).to_dict()).answer == "Done."
     assert (headers, endpoint.exchanges[1].request["context_management"]) == ([beta] * 2, edits)
 
@@ -177,7 +183,7 @@ def test_the_folder_works_when_it_is_copied_out(tmp_path):
 import sys
 from mine.agent.loop import Agent
 from mine.agent.tools import tool
-look = tool(lambda: "up", name="look", schema={"type": "object"})
+look = tool(lambda: "up", name="look", schema={"type": "object"}, writes=False)
 assert "noclib" not in sys.modules
 from noclib import offline_client
 client = offline_client({"name": "look", "input": {}}, "Done.")
@@ -185,3 +191,42 @@ print(Agent(client, [look], model="claude-sonnet-5", audit="log").run("Go.").cal
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
     assert done.stdout.strip() == b"up", done.stderr
+
+
+CITATION = {
+    "type": "char_location",
+    "cited_text": "It is up.",
+    "document_index": 0,
+    "document_title": None,
+    "start_char_index": 0,
+    "end_char_index": 9,
+    "file_id": None,
+}
+
+
+def test_a_cited_answer_can_be_followed_up():
+    cited = {"type": "text", "text": "Up.", "citations": [CITATION]}
+    agent = Agent(offline_client(cited, "Yes.", "Yes."))
+    run = agent.run([noclib.document("It is up."), "Is it up?"])
+    assert run.citations == [CITATION]
+    history = [run.messages[0], {"role": "assistant", "content": run.turns[0].reply.content}]
+    sent = {key: value for key, value in CITATION.items() if key != "file_id"}
+    for later in (run.ask("Sure?"), agent.run("Sure?", history=history)):
+        assert (later.answer, later.messages[1]["content"][0]["citations"]) == ("Yes.", [sent])
+
+
+@pytest.mark.parametrize(
+    ("question", "first"),
+    [
+        ("word " * 20_000, []),
+        ("Go.", [{"content": "It", "stop_reason": "model_context_window_exceeded"}]),
+    ],
+    ids=["refused", "cut"],
+)
+def test_a_full_context_says_how_to_go_on_and_that_works(question, first, monkeypatch):
+    monkeypatch.setitem(MODELS, DEFAULT_MODEL, replace(MODELS[DEFAULT_MODEL], context=5000))
+    agent = Agent(offline_client("Hello.", *first, "Fine."))
+    run = agent.load(agent.run("Hello").ask(question).to_dict())
+    assert "narrower question" in str(run.error)
+    assert "narrower question" in noclib.transcript(run).text
+    assert (run.ask("Is it up?").answer, len(run.messages)) == ("Fine.", 4)

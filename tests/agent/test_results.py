@@ -11,7 +11,7 @@ from typing import Annotated
 import pytest
 from pydantic import Field
 
-from noclib import Agent, ToolError, offline_client, tool, transcript
+from noclib import Agent, ToolError, document, offline_client, tool, transcript
 from noclib.agent.results import MAX_READ_CHARS, MAX_RESULT_CHARS, marked, to_text, unmarked
 
 SECRET = "neighbor 10.0.0.2 password hunter2"
@@ -59,9 +59,9 @@ def refuses(line: str = ""):
 @pytest.mark.parametrize(
     "options",
     [
-        {"function": returns},
-        {"function": raises},
-        {"function": refuses},
+        {"function": returns, "writes": False},
+        {"function": raises, "writes": False},
+        {"function": refuses, "writes": False},
         {"function": returns, "writes": True, "preview": returns},
         {"function": returns, "writes": True, "preview": raises},
     ],
@@ -78,7 +78,7 @@ def test_no_secret_reaches_the_model_the_screen_or_the_log(options, tmp_path):
 
 def test_a_secret_among_the_arguments_is_not_logged(tmp_path):
     client = offline_client({"name": "returns", "input": {"line": SECRET}}, "Done.")
-    Agent(client, [returns], audit=tmp_path / "log").run("Go.")
+    Agent(client, [tool(returns, writes=False)], audit=tmp_path / "log").run("Go.")
     assert b"10.0.0.2 password <masked>" in (tmp_path / "log").read_bytes()
 
 
@@ -120,7 +120,7 @@ LOOP.append(LOOP)
 @pytest.mark.parametrize("value", [object(), {"a": [object()]}, b"\x89PNG\xff", LOOP, len])
 def test_a_value_that_cannot_arrive_whole_is_an_error(value):
     client = offline_client({"name": "look", "input": {}}, "Done.")
-    [call] = Agent(client, [tool(lambda: value, name="look")]).run("Go.").calls
+    [call] = Agent(client, [tool(lambda: value, name="look", writes=False)]).run("Go.").calls
     assert call.is_error
     assert "cannot be sent whole" in call.result
     assert " at 0x" not in call.result
@@ -169,3 +169,56 @@ def test_the_log_never_holds_a_secret_of_the_call(password, fails, tmp_path):
         run.approve(run.pending[0].id)
     assert b"set_login" in (tmp_path / "log").read_bytes()
     assert b"hunter2" not in (tmp_path / "log").read_bytes().lower()
+
+
+CARD = "4111 1111 1111 1111"
+
+
+def hide_cards(text):
+    return text.replace(CARD, "****")
+
+
+def looked(function, **options):
+    client = offline_client({"name": "look", "input": {}}, "Done.")
+    return Agent(client, [tool(function, name="look", writes=False, **options)]).run("Go.")
+
+
+def test_a_tool_can_turn_masking_off():
+    run = looked(returns, mask=False)
+    assert (run.calls[0].result, "secrets hidden" in transcript(run).text) == (SECRET, False)
+    assert "secrets hidden" in transcript(looked(returns)).text
+
+
+@pytest.mark.parametrize(
+    "value",
+    [CARD, {"card": CARD}, [CARD] * 5000, f"{CARD}\n" * 5000, [document(CARD, CARD)]],
+    ids=["text", "data", "long data", "long text", "block"],
+)
+def test_a_tool_can_bring_its_own_mask(value):
+    run = looked(lambda: value, mask=hide_cards)
+    assert ("4111" in str(run.messages), "****" in str(run.messages)) == (False, True)
+    assert "secrets hidden" in transcript(run).text
+
+
+def test_its_own_mask_covers_its_errors_and_their_tracebacks(caplog):
+    run = looked(lambda: int(CARD), mask=hide_cards)
+    assert ("4111" in f"{run.messages} {caplog.text}", "****" in caplog.text) == (False, True)
+
+
+@pytest.mark.parametrize("function", [lambda: CARD, lambda: int(CARD)])
+@pytest.mark.parametrize("broken", [int, lambda text: None])
+def test_a_mask_that_fails_lets_nothing_through(function, broken, caplog):
+    run = looked(function, mask=broken)
+    assert (run.calls[0].is_error, "4111" in f"{run.messages} {caplog.text}") == (True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[03:07] eth1 is up\n" * 160_000, json.dumps(["eth1 is up"] * 200_000)],
+    ids=["log", "JSON"],
+)
+@pytest.mark.parametrize("in_field", [False, True])
+def test_little_more_is_masked_than_is_kept(text, in_field):
+    sizes = []
+    to_text({"log": text} if in_field else text, lambda part: sizes.append(len(part)) or part)
+    assert 0 < sum(sizes) < 4 * MAX_RESULT_CHARS

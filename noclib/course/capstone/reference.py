@@ -71,7 +71,6 @@ def checked(write: Tool, tools: list[Tool]) -> Tool:
 def warns_of_outage(call: object) -> bool:
     """Whether a call's preview says that something would go down, or that this cannot be known.
 
-    A bare `tool_use` block has no preview, so it warns of nothing.
+    A bare `tool_use` block has no preview, so nothing is known of it.
     """
-    preview = getattr(call, "preview", None)
-    return preview is not None and not keeps_all_up(preview)
+    return not keeps_all_up(getattr(call, "preview", None) or "")

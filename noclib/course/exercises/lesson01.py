@@ -266,7 +266,7 @@ def orders_tool(answer: Any) -> None:
         "`Args:` in the docstring, as `port_speed` does.",
     ],
     solution='''
-        @noclib.tool
+        @noclib.tool(writes=False)
         def count_hosts(prefix_length: Annotated[int, Field(ge=8, le=30)]) -> dict:
             """Count the hosts that fit in an IPv4 subnet. Use it when asked how big a subnet is.
             Returns the number of usable addresses.
@@ -289,7 +289,11 @@ def count_hosts(answer: Any) -> None:
             hosts=hosts,
             got=brief(got),
         )
-    expect(isinstance(answer, Tool), "not_a_tool", "Put `@noclib.tool` above the function.")
+    expect(
+        isinstance(answer, Tool),
+        "not_a_tool",
+        "Put `@noclib.tool(writes=False)` above the function.",
+    )
     _expect_definition(answer.definition, "count_hosts", ["prefix_length"])
     _expect_samples(
         answer.definition,

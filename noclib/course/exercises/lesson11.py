@@ -188,7 +188,9 @@ def masked_server(answer: Any) -> None:
     def config() -> str:
         return "neighbor 10.0.0.2 password Mango77"
 
-    server = attempt(answer, [Tool(config, name="get_config", description="Read the config.")])
+    server = attempt(
+        answer, [Tool(config, name="get_config", description="Read the config.", writes=False)]
+    )
     with ThreadPoolExecutor(1) as pool:
         result = pool.submit(lambda: asyncio.run(server.call_tool("get_config", {}))).result()
     expect(
@@ -221,8 +223,8 @@ def _expect_only_reads(answer: Any) -> None:
 
     tools = [
         Tool(rename, name="rename_vlan", description="Rename a VLAN.", writes=True),
-        Tool(_get_vlan, name="get_vlan", description="Find a VLAN's name."),
-        Tool(load, name="link_load", description="Read the load on the link."),
+        Tool(_get_vlan, name="get_vlan", description="Find a VLAN's name.", writes=False),
+        Tool(load, name="link_load", description="Read the load on the link.", writes=False),
         Tool(rename, name="get_new_name", description="Give a VLAN a new name.", writes=True),
     ]
     server = attempt(answer, tools)

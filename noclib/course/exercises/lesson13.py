@@ -341,12 +341,12 @@ def write_and_check(answer: Any) -> None:
     praise="Cures go through, and no shutdown does.",
     hints=[
         'A shutdown has `"state": "down"` in `call.input`, or `"passive": True`.',
-        "Return `False` for those, and if `noclib.warns_of_outage(call)`.",
+        "Return `False` for those.",
     ],
     solution="""
         def may_run(call):
             shuts = call.input.get("state") == "down" or call.input.get("passive")
-            return not shuts and not noclib.warns_of_outage(call)
+            return not shuts
     """,
 )
 def may_run(answer: Any) -> None:
@@ -367,7 +367,7 @@ def may_run(answer: Any) -> None:
 
 
 def _proposed(block: Json) -> Call:
-    return Call({"id": "toolu_1", **block})
+    return Call.from_block({"id": "toolu_1", **block})
 
 
 def _allows(answer: Any, block: Json, *more: object) -> bool:
