@@ -22,6 +22,7 @@ from noclib.paths import PROGRESS_FILE
 LANGUAGES = ("en", "vi")
 # The HTTP library reads these from the environment alone.
 ROUTE_TO_CLAUDE = ("HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
+QUOTED_VALUE = re.compile(r"""[^=]*=\s*(["'])(.*?)(\1|\Z)""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -162,15 +163,37 @@ def _read_env_file(path: Path) -> list[Entry]:
         if "\0" in written or "\ufffd" in written:  # PowerShell's >> appends in UTF-16
             raise NocError(f"Cannot read {place}. Type that line again. Save the file as UTF-8.")
         if line.error or not re.fullmatch(r"[A-Z0-9_.-]*" if line.value else r"\w*", name):
+            _refuse_doubtful_backslash(written, place)
             meant = next((each for each in VARIABLES if each in written.upper()), "NAME")
             raise NocError(f"Cannot read {place}. Write it as {meant}=value, or put # before it.")
         if name in VARIABLES or name in ROUTE_TO_CLAUDE:
-            entries.append(Entry(name, line.value or "", place))
+            entries.append(Entry(name, _as_typed(written, line.value, place), place))
         elif name.startswith("NOC_") or _misspelt(name):
             close = get_close_matches(name, VARIABLES, 1, 0.7)
             advice = f"Did you mean {close[0]}?" if close else f"Use: {', '.join(VARIABLES)}."
             raise NocError(f"The name in {place} is not a setting. {advice}")
     return entries
+
+
+def _as_typed(written: str, parsed: str | None, place: str) -> str:
+    r"""Between quotes, dotenv would make a line break of the \n in "CORP\nam"."""
+    quoted = QUOTED_VALUE.match(written) if parsed else None
+    if not quoted:
+        return parsed or ""
+    _refuse_doubtful_backslash(written, place)
+    if "\n" in quoted[2]:
+        raise NocError(f"Cannot read {place}. Close the quote on the same line.")
+    return quoted[2]
+
+
+def _refuse_doubtful_backslash(written: str, place: str) -> None:
+    """A wrong guess would send a wrong password, which can lock the account."""
+    quoted = QUOTED_VALUE.match(written)
+    if quoted and re.search(r"""\\[\\"']""", quoted[2] + quoted[3]):
+        raise NocError(
+            f"Cannot read {place}. Between quotes, a backslash before a quote or another "
+            "backslash may or may not be an escape. Write the exact value with no quotes around it."
+        )
 
 
 def _misspelt(name: str) -> list[str]:
@@ -225,9 +248,18 @@ def _lab_name(text: str) -> str:
     raise ValueError("use up to 64 of A to Z, digits and hyphens")
 
 
+def _typed(text: str) -> str:
+    if re.search(r"[\x00-\x1f]", text):
+        raise ValueError(
+            "it holds a line break or another control character. A program may have read a "
+            "backslash in double quotes as an escape, so use single quotes"
+        )
+    return text
+
+
 def _file(text: str) -> Path:
-    if "PRIVATE KEY" in text or not text.isprintable():
-        raise ValueError("use a file's path, with no double quotes around it")
+    if "PRIVATE KEY" in text or not _typed(text).isprintable():
+        raise ValueError("use a file's path")
     return Path(text)
 
 
@@ -243,8 +275,8 @@ VARIABLES: dict[str, tuple[str, Callable[[str], object]]] = {
     "NOC_LANG": ("lang", _one_of(*LANGUAGES)),
     "ANTHROPIC_API_KEY": ("api_key", str),
     "NOC_NETWORK": ("network", _one_of("simulated", "lab", "real")),
-    "NOC_SSH_USER": ("ssh_user", str),
-    "NOC_SSH_PASSWORD": ("ssh_password", str),
+    "NOC_SSH_USER": ("ssh_user", _typed),
+    "NOC_SSH_PASSWORD": ("ssh_password", _typed),
     "NOC_SSH_KEY": ("ssh_key", _file),
     "NOC_SSH_PORT": ("ssh_port", _port),
     "NOC_SSH_KNOWN_HOSTS": ("ssh_known_hosts", _file),

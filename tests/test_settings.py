@@ -204,3 +204,53 @@ def test_a_proxy_in_the_file_alone_stops_claude_and_nothing_else(env_file, monke
     assert "Mango77" not in str(refusal.value)
     monkeypatch.setenv(name, "set")
     refuse_ignored_proxy()
+
+
+@pytest.mark.parametrize("quote", ["", "'", '"'])
+@pytest.mark.parametrize(
+    ("name", "attribute", "value"),
+    [
+        ("NOC_SSH_USER", "ssh_user", r"CORP\nam"),
+        ("NOC_SSH_PASSWORD", "ssh_password", r"\a\b\f\n\r\t\v=${HOME}#1"),
+        ("NOC_SSH_KEY", "ssh_key", r"C:\Users\tuan anh\.ssh\router"),
+    ],
+)
+def test_a_backslash_arrives_as_typed(env_file, quote, name, attribute, value):
+    write(env_file, f"\nexport {name} = {quote}{value}{quote}  # not 'this' or \"that\"\n")
+    assert str(getattr(load_settings(), attribute)) == value
+
+
+@pytest.mark.parametrize("value", [r"\\server\keys", "hunter2\\", r"a\"b\'c"])
+def test_without_quotes_no_backslash_is_in_doubt(env_file, value):
+    write(env_file, f"NOC_SSH_PASSWORD={value}\nNOC_LANG=vi")
+    assert load_settings() == Settings(ssh_password=value, lang="vi")
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        (r'"CORP\\hunter2"', "backslash"),
+        (r"'\\hunter2\keys'", "backslash"),
+        (r'"hunter2\"x"', "backslash"),
+        (r'"hunter2\"', "backslash"),
+        ('"hunter2\\"\nNOC_LANG="vi"', "backslash"),
+        ('"hunter2\nNOC_LANG=vi"', "Close the quote"),
+    ],
+)
+def test_a_quoted_value_that_has_two_readings_is_refused(env_file, value, cause):
+    write(env_file, f"# The login\nNOC_SSH_PASSWORD={value}\n")
+    with pytest.raises(NocError, match=f"line 2.*{cause}") as caught:
+        load_settings()
+    assert "hunter2" not in str(caught.value).replace(str(env_file), "")
+
+
+def test_another_programs_escapes_are_left_to_it(env_file):
+    write(env_file, 'GREETING="a \\"b\\" \\\\\nNOC_BACKEND=claude"\nNOC_LANG=vi')
+    assert load_settings() == Settings(lang="vi")
+
+
+@pytest.mark.parametrize("name", ["NOC_SSH_USER", "NOC_SSH_PASSWORD", "NOC_SSH_KEY"])
+def test_a_login_that_another_program_has_unescaped_is_refused(monkeypatch, name):
+    monkeypatch.setenv(name, "CORP\nam")
+    with pytest.raises(NocError, match=f"{name} in the environment .* line break"):
+        load_settings()
