@@ -370,3 +370,55 @@ def test_ten_thousand_devices_do_not_flood_the_model(load):
     assert len(inventory) == 10_000
     assert len(listed["devices"]) == 100
     assert "of 10000 devices" in listed["note"]
+
+
+def test_ungrouped_holds_exactly_the_hosts_that_have_no_other_group(load_files):
+    hosts = (
+        "192.0.2.1\n192.0.2.2\n[all]\n192.0.2.3\n192.0.2.4\n[cisco_xrd]\n192.0.2.2\n192.0.2.4\n"
+        "[ungrouped:vars]\nansible_port=2201\nansible_network_os=junos\n"
+    )
+    inventory = load_files({"hosts": hosts, "group_vars/ungrouped.yml": "role: spare"})
+    alone, grouped = ("spare", "junos", 2201), ("unknown", "iosxr", None)
+    assert [(d.role, d.os, d.ssh_port) for d in inventory.values()] == [alone, grouped] * 2
+
+
+def test_ungrouped_need_not_be_named_in_the_file(load_files):
+    files = {"a.yml": "all: {hosts: {192.0.2.1: }}", "group_vars/ungrouped.yml": "role: spare"}
+    assert column(load_files(files), "role") == {"192.0.2.1": "spare"}
+
+
+def netmiko(**options):
+    return {"connection_options": {"netmiko": options}}
+
+
+OWN = {"hostname": "192.0.2.1", "platform": "ios", "port": 443}
+OTHER = {"hostname": "192.0.2.2", "platform": "cisco_xr", "port": 22}
+EXTRAS = {"host": "192.0.2.3", "device_type": "arista_eos", "port": 2203}
+
+
+@pytest.mark.parametrize(
+    ("host", "group", "expected"),
+    [
+        (OWN | netmiko(**OTHER), {}, ("192.0.2.2", "iosxr", 22)),
+        (netmiko(**OTHER), {}, ("192.0.2.2", "iosxr", 22)),
+        (OWN, netmiko(**OTHER), ("192.0.2.2", "iosxr", 22)),
+        (OWN | netmiko(**dict.fromkeys(OTHER)), {}, ("192.0.2.1", "ios", 443)),
+        (dict.fromkeys(OWN), OWN, ("192.0.2.1", "ios", 443)),
+        (OWN | netmiko(**OTHER), netmiko(extras=EXTRAS), ("192.0.2.3", "eos", 2203)),
+        (OWN | netmiko(extras={"secret": "x"}), netmiko(extras=EXTRAS), ("192.0.2.1", "ios", 443)),
+        (OWN | {"connection_options": {"napalm": OTHER}}, {}, ("192.0.2.1", "ios", 443)),
+    ],
+)
+def test_nornir_gives_what_netmiko_would_get(load_files, host, group, expected):
+    host = host | ({"groups": ["g"]} if group else {})
+    files = {"hosts.yaml": json.dumps({"r1": host}), "groups.yaml": json.dumps({"g": group})}
+    [device] = load_files(files).values()
+    assert (device.mgmt, device.os, device.ssh_port) == expected
+
+
+def test_a_netmiko_hostname_that_is_no_address_is_passed_over_aloud(load_files, capsys):
+    host = OWN | netmiko(hostname="r1.example.net")
+    assert column(load_files({"hosts.yaml": json.dumps({"r1": host})}), "mgmt") == {
+        "r1": "192.0.2.1"
+    }
+    assert "netmiko's hostname for r1 is not an IP address" in capsys.readouterr().err

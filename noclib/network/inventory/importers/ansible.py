@@ -24,6 +24,7 @@ from noclib.network.inventory.yaml_file import Node, error_at, fields, is_blank,
 
 ADVICE = "Set ansible_host to each one's address: names are not looked up."
 SECTIONS = {"hosts", "children", "vars"}
+BUILT_IN = {"all", "ungrouped"}
 ADDRESS = ("ansible_host", "ansible_ssh_host")
 ROLE = ("role", "device_role")
 PLATFORM = ("ansible_network_os", "platform", "os")
@@ -72,6 +73,7 @@ def hosts(root: Node) -> Iterator[Host]:
 def _walk(root: Node) -> tuple[dict[str, Member], dict[str, Member]]:
     listed: dict[str, Member] = {}
     groups: dict[str, Member] = defaultdict(Member, all=Member())
+    groups["ungrouped"].parents.add("all")
     listings = 0
 
     def visit(key: Node, body: Node, parent: str | None) -> None:
@@ -92,7 +94,8 @@ def _walk(root: Node) -> tuple[dict[str, Member], dict[str, Member]]:
                         f"{name!r} is spelt {host.name!r} on line {host.line}. Spell it one way.",
                     )
                 host.parents.add(group)
-                host.first_group = host.first_group or group
+                if group not in BUILT_IN:
+                    host.first_group = host.first_group or group
                 host.variables |= variables
                 listings += 1
                 if len(listed) > MAX_DEVICES or listings > MAX_LISTINGS:
@@ -102,6 +105,9 @@ def _walk(root: Node) -> tuple[dict[str, Member], dict[str, Member]]:
 
     for top in members(root, "an inventory"):
         visit(*top, None)
+    # As in Ansible: wherever it is listed, a host is ungrouped only if it has no other group.
+    for host in listed.values():
+        host.parents = host.parents - BUILT_IN or {"ungrouped"}
     return listed, groups
 
 

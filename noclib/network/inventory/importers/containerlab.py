@@ -37,7 +37,7 @@ def platform_of_group(group: str, host: str, path: Path, images: dict[str, str])
 
     In another inventory a group counts only if it has a name such as `cisco_ios`.
     """
-    if (path.name == GENERATED or host.startswith("clab-")) and group not in ("all", "ungrouped"):
+    if (path.name == GENERATED or host.startswith("clab-")) and group:
         return _platform({"kind": group, "image": images.get(host, "")})
     return group if group.startswith(VENDORS) and normal_os(group) in PLATFORMS else ""
 

@@ -73,7 +73,7 @@ def collect(hosts: Iterable[Host | Remark], path: Path, advice: str) -> Inventor
             remarks.append(host)
         elif not (host.name and host.name.isprintable() and len(host.name) <= MAX_NAME):
             remarks.append(Remark(host.line, NO_NAME))
-        elif address := next(filter(None, map(_address, host.addresses)), None):
+        elif address := next(filter(None, map(usable_address, host.addresses)), None):
             os, port = normal_os(_label(host.platform)), _port(host.ssh_port)
             device = Device(host.name, address, _label(host.role), os, ssh_port=port)
             if devices.setdefault(host.name.casefold(), device) != device:
@@ -106,7 +106,7 @@ def _port(typed: str) -> int | None:
     return int(typed) if typed.isdecimal() and 0 < int(typed) < 65536 else None
 
 
-def _address(typed: str) -> str | None:
+def usable_address(typed: str) -> str | None:
     with suppress(ValueError):
         if "/" in typed:
             ip_interface(typed)  # the length has to make sense, but is not kept
