@@ -1,6 +1,7 @@
 """The table of commands, against netmiko's drivers and the index of ntc-templates."""
 
 import re
+from importlib.resources import files
 from ipaddress import ip_address, ip_network
 from itertools import combinations, product
 
@@ -10,10 +11,9 @@ from noclib.errors import ToolError
 from noclib.network import Device
 from noclib.network.platforms import PLATFORMS, REJECTED, command_for, takes
 from noclib.network.real.probes import ping_totals, trace_answers
-from noclib.network.real.vendor_rows import template_for
 
 ADDRESS = {4: "192.0.2.1", 6: "2001:db8::1"}
-# The topics that have a template. The index knows no other, so those are checked only for form.
+# ntc-templates lists commands that real devices have run. Other topics are checked only for form.
 INDEXED = {
     "ios": "interfaces routes ospf bgp log counters advertised lldp optics",
     "iosxr": "interfaces routes ospf counters lldp optics",
@@ -25,6 +25,7 @@ INDEXED = {
     "routeros": "interfaces routes ospf lldp optics",
 }
 INDEXED |= {"iosxe": INDEXED["ios"], "sros_classic": INDEXED["sros"]}
+NAME_IN_INDEX = {"iosxe": "cisco_ios", "sros": "alcatel_sros", "sros_classic": "alcatel_sros"}
 ONLY_LOOKS = re.compile(
     r"(show|display|admin show|admin display-config|ping6?|traceroute6?|tracert)\b"
     r"|/([a-z6 ]+ print|export|interface ethernet monitor|ping|tool traceroute) "
@@ -49,7 +50,7 @@ def every_command(system):
 def test_every_command_only_looks_and_holds_each_value(system):
     made = list(every_command(system))
     assert {job for job, _, _ in made} == set(PLATFORMS[system].commands)
-    for _, values, (line, _) in made:
+    for _, values, line in made:
         assert ONLY_LOOKS.match(line)
         assert not re.search(r"[][<>{}|;?\n]|  | $", line.removesuffix(" | last 500"))
         assert all(str(value).partition("/")[0] in line for value in values.values())
@@ -63,15 +64,17 @@ def test_netmiko_has_the_driver(require_module, system):
 @pytest.mark.parametrize("system", [name for name in PLATFORMS if name != "frr"])
 def test_the_index_of_ntc_templates_knows_the_commands(require_module, system):
     require_module("ntc_templates", "--extra ssh")
-    name = PLATFORMS[system].templates
-    found = {job for job, _, command in every_command(system) if template_for(name, command.stem)}
+    from textfsm.clitable import CliTable
+
+    index = CliTable("index", str(files("ntc_templates") / "templates")).index
+    name = NAME_IN_INDEX.get(system, PLATFORMS[system].driver)
+    found = set()
+    for job, _, line in every_command(system):
+        number = index.GetRowMatch({"Platform": name, "Command": line})
+        # The index also matches a command's start, which says nothing about the rest.
+        if number and re.fullmatch(f"(?:{index.index[number]['Command']})s?", line):
+            found.add(job)
     assert found >= set(INDEXED[system].split())
-
-
-def test_a_template_is_not_used_for_a_longer_command(require_module):
-    require_module("ntc_templates", "--extra ssh")
-    assert template_for("juniper_junos", "show interfaces")
-    assert not template_for("juniper_junos", "show interfaces extensive")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from noclib.network.real.network import ping_command, read_ping
 
 @pytest.fixture
 def real():
-    return RealNetwork(Inventory([Device("here", "127.0.0.1")]))
+    return RealNetwork(Inventory([Device("here", "127.0.0.1")]), share_output=True)
 
 
 def test_a_real_ping_of_loopback(real, require_program):

@@ -181,10 +181,11 @@ def real(home):
     """`real()` gives a RealNetwork whose devices, r1 to r6, are all the router on loopback."""
     networks = []
 
-    def make(system="ios", others=(), **options):
+    def make(system="ios", others=(), share_output=True, **options):
         assert os.environ["HOME"] == str(home)
         devices = [Device(f"r{number}", "127.0.0.1", os=system) for number in range(1, 7)]
-        networks.append(RealNetwork(Inventory([*devices, *others]), **options))
+        inventory = Inventory([*devices, *others])
+        networks.append(RealNetwork(inventory, share_output=share_output, **options))
         return networks[-1]
 
     yield make

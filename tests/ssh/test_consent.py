@@ -1,12 +1,13 @@
 import io
 import os
 import sys
+from functools import partial
 
 import anthropic
 import pytest
 from click.testing import CliRunner
 
-from noclib import Agent
+from noclib import Agent, tool
 from noclib.cli import main
 from noclib.errors import NocError
 from noclib.network import read_tools
@@ -28,6 +29,12 @@ def person(monkeypatch):
         return sys.stderr
 
     return sit
+
+
+@pytest.fixture
+def real(real):
+    """Here nobody has agreed in advance."""
+    return partial(real, share_output=False)
 
 
 @pytest.fixture
@@ -68,7 +75,6 @@ def test_the_question_says_what_will_leave_and_comes_once(claude, real, person, 
     screen, network = person("Y\n"), real(allow_config=config)
     for _ in range(2):
         network.consent(client_at())
-    assert "r1" in network.inventory
     assert screen.getvalue().count("Anthropic") == 1
     assert words in screen.getvalue()
     with pytest.raises(NocError, match="Nothing was sent"):
@@ -95,24 +101,54 @@ def test_the_offline_client_needs_none_whatever_the_settings_say(claude, real):
 
 
 def test_a_loop_of_your_own_is_asked_at_every_tool(real):
-    for tool in read_tools(real()):
+    for each in read_tools(real()):
         with pytest.raises(NocError, match="whichever model"):
-            tool()
+            each()
     assert read_tools(real(share_output=True))[0]("r1")["name"] == "r1"
 
 
 def test_a_tool_of_your_own_is_judged_by_its_agents_client(real):
     network, call = real(), {"name": "show", "input": {"device": "r1", "topic": "bgp"}}
     client = Endpoint(call, "Sorry.").client(base_url="https://api.anthropic.com")
-    assert "Nobody is here to ask" in Agent(client, [network.show]).run("Look").calls[0].result
+    [refused] = Agent(client, [tool(network.show, writes=False)]).run("Look").calls
+    assert "Anthropic" in refused.result
+    assert "Nobody is here to ask" in refused.result
 
 
-def test_outside_an_agent_it_is_judged_by_the_settings(real, monkeypatch):
+@pytest.mark.parametrize("backend", ["offline", "local", "claude"])
+def test_outside_an_agent_every_read_asks_whatever_the_backend(router, real, monkeypatch, backend):
+    monkeypatch.setenv("NOC_BACKEND", backend)
     network = real()
-    network.consent(offline_client())
-    monkeypatch.setenv("NOC_BACKEND", "claude")
-    with pytest.raises(NocError, match="Anthropic"):
-        network.show("r1", "bgp")
+    network.consent(offline_client())  # says nothing of where the next read goes
+    for read in (
+        lambda: network.show("r1", "bgp"),
+        lambda: network.ping("127.0.0.1", device="r1"),
+        lambda: network.traceroute("r1", "127.0.0.1"),
+        lambda: network.inventory,
+    ):
+        with pytest.raises(NocError, match=r"(?s)whichever model.*share_output=True"):
+            read()
+    assert router.transports == []
+
+
+def test_one_yes_serves_a_loop_of_your_own(router, real, person):
+    screen, network = person("y\n"), real()
+    assert network.show("r1", "routes")["text"] == "Output of show ip route"
+    assert read_tools(network)[0]("r1")["name"] == "r1"
+    assert screen.getvalue().count("Send it?") == 1
+
+
+def test_a_tool_that_calls_another_is_judged_by_its_agents_client(real):
+    get_device = read_tools(real())[0]
+
+    @tool(writes=False, parallel=True)
+    def address() -> str:
+        """The address of r1."""
+        return get_device("r1")["mgmt"]
+
+    client = offline_client({"name": "address", "input": {}}, "Done.")
+    [call] = Agent(client, [address]).run("Where is r1?").calls
+    assert "127.0.0.1" in call.result
 
 
 def test_a_script_needs_the_flag_and_a_piped_yes_is_not_enough(home, monkeypatch, elsewhere):
@@ -130,7 +166,7 @@ def test_a_missing_password_is_asked_for(router, real, person, monkeypatch):
     monkeypatch.delenv("NOC_SSH_PASSWORD")
     monkeypatch.setattr("getpass.getpass", lambda prompt: "correct horse 9")
     person("")
-    assert real().show("r1", "routes")["text"] == "Output of show ip route"
+    assert real(share_output=True).show("r1", "routes")["text"] == "Output of show ip route"
 
 
 def test_doctor_hides_the_login_and_finds_a_missing_key(router, monkeypatch):

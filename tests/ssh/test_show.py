@@ -209,3 +209,11 @@ def test_noc_ask_reads_the_network_that_the_setting_names(router, home, monkeypa
     assert "Output of show running-config" in json.loads(result.stdout)["calls"][0]["result"]
     log = (home / "log").read_text(encoding="utf-8")
     assert os.environ["NOC_SSH_PASSWORD"] not in result.output + log
+
+
+def test_a_domain_account_reaches_the_router_as_typed(router, real, home, monkeypatch):
+    router.user = r"CORP\nam"
+    (home / ".env").write_text(r'NOC_SSH_USER="CORP\nam"', encoding="utf-8")
+    monkeypatch.setenv("NOC_ENV_FILE", str(home / ".env"))
+    monkeypatch.delenv("NOC_SSH_USER")
+    assert real().show("r1", "routes")["text"] == f"Output of {ROUTES}"

@@ -61,44 +61,52 @@ def test_the_star_of_an_unsaved_change_does_not_hide_the_prompt(start_router, re
     assert network.show("r1", "bgp")["text"] == "Output of show router bgp summary"
 
 
-def test_rows_come_with_the_lines_that_the_template_passes_over(router, real):
-    odd = "Tunnel7                192.0.2.7       YES NVRAM  reset                 down"
-    router.replies["show ip interface brief"] = BRIEF + odd
-    result = real().show("r1", "interfaces")
-    assert [row["status"] for row in result["rows"]] == ["up", "administratively down"]
-    assert odd in result["other_lines"]
+OPTICS = """\
+                                 Optical   Optical
+           Temperature  Voltage  Tx Power  Rx Power
+Port       (Celsius)    (Volts)  (dBm)     (dBm)
+---------  -----------  -------  --------  --------
+Te1/0/1      31.5       3.29      -2.1     -31.0 --
+Te1/0/2      30.2       3.30      -9.4 -    -3.2"""
+BEST_PATH = """\
+IP Route Table for VRF "default"
+10.1.0.0/16, ubest/mbest: 1/0
+    *via 192.0.2.1, Eth1/1, [110/41], 1d02h, ospf-1, intra
+     via 192.0.2.5, [200/0], 1d02h, bgp-64500, internal, tag 64500"""
+VPC = """\
+port-channel7 is up
+admin state is up,
+  vPC Status: Down, vPC number: 7
+  0 runts  0 giants  4 CRC  0 no buffer
+port-channel8 is up
+admin state is up,
+  vPC Status: Up, vPC number: 8
+  0 runts  0 giants  0 CRC  0 no buffer"""
 
 
 @pytest.mark.parametrize(
     ("system", "topic", "command", "output"),
     [
+        ("ios", "optics", "show interface transceiver", OPTICS),
+        ("nxos", "routes", "show ip route", BEST_PATH),
+        ("nxos", "counters", "show interface", VPC),
         ("ios", "bgp", "show ip bgp summary", "% BGP not active"),
         ("junos", "ospf", "show ospf neighbor", "OSPF instance is not running"),
-        (
-            "eos",  # its template has no column for errors
-            "counters",
-            "show interfaces",
-            "Ethernet1 is up, line protocol is up (connected)\n     7 input errors, 7 CRC",
-        ),
     ],
+    ids=["alarm flags", "best path", "vPC", "no BGP", "no OSPF"],
 )
-def test_what_makes_no_rows_is_text(start_router, real, system, topic, command, output):
+def test_the_routers_own_text_comes_whole(start_router, real, system, topic, command, output):
     start_router(system).replies[command] = output
     assert real(system).show("r1", topic) == {"device": "r1", "command": command, "text": output}
 
 
-def test_rows_are_masked(router, real):
-    router.replies["show interfaces Gi1"] = (
-        "GigabitEthernet1 is up, line protocol is up\n"
-        "  Description: modem password hunter2\n"
-        "     9 input errors, 7 CRC, 0 frame, 0 overrun, 0 ignored"
-    )
-    result = real().show("r1", "counters", interface="Gi1")
-    assert result["rows"][0]["crc"] == "7"
-    assert result["rows"][0]["description"] == "modem password <masked>"
+def test_the_text_is_masked(router, real):
+    router.replies["show interfaces Gi1"] = "Gi1 is up\n  Description: modem password hunter2"
+    text = real().show("r1", "counters", interface="Gi1")["text"]
+    assert text == "Gi1 is up\n  Description: modem password <masked>"
 
 
-def test_the_practice_model_does_not_misread_a_vendors_rows(router, real):
+def test_the_practice_model_quotes_a_vendors_text(router, real):
     half_down = "GigabitEthernet3       unassigned      YES NVRAM  up                    down"
     router.replies["show ip interface brief"] = BRIEF + half_down
     run = Agent(offline_client(), read_tools(real())).run("Which interfaces are down on r1?")
@@ -135,7 +143,7 @@ def test_a_whole_table_is_bounded_and_says_how_to_narrow_it(router, real, routes
     router.replies["show ip route"] = table
     try:
         said = to_text(real().show("r1", "routes"))
-        assert json.loads(said)["rows"][0]["network"] == "10.1.2.0"
+        assert json.loads(said)["text"].endswith("B        10.1.2.0/24 [20/0] via 192.0.2.9, 1d02h")
     except ToolError as error:
         said = str(error)
     assert "Narrow it: give prefix." in said

@@ -80,7 +80,7 @@ def test_devices_on_one_address_are_told_apart_by_port(start_router, home):
     routers = {"r1": start_router(), "r2": start_router()}
     (home / ".ssh/known_hosts").write_text("".join(map(known, routers.values())), encoding="utf-8")
     devices = [Device(name, "127.0.0.1", os="ios", ssh_port=r.port) for name, r in routers.items()]
-    network = RealNetwork(Inventory(devices))
+    network = RealNetwork(Inventory(devices), share_output=True)
     for name, router in routers.items():
         router.replies["show ip route"] = f"I am {name}"
         assert routes(network, name) == f"I am {name}"

@@ -14,28 +14,26 @@ from noclib.network.platforms.commands import Commands
 class Platform(NamedTuple):
     driver: str  # netmiko's device type
     commands: Commands
-    templates: str | None  # its name in ntc-templates
+    frr_json: bool = False  # it prints the JSON that rows are made of
     stop_key: str = "\x03"  # ends a ping or a traceroute
     newest_first: bool = False  # in its log
     between_entries: str = "\n"  # of its log
 
 
-_IOS = Platform("cisco_ios", commands.IOS, "cisco_ios", stop_key="\x1e")
-_SROS = Platform(
-    "nokia_sros", commands.SROS, "alcatel_sros", newest_first=True, between_entries="\n\n"
-)
+_IOS = Platform("cisco_ios", commands.IOS, stop_key="\x1e")
+_SROS = Platform("nokia_sros", commands.SROS, newest_first=True, between_entries="\n\n")
 PLATFORMS = {
-    "frr": Platform("cisco_ios", commands.FRR, None),  # FRR's shell, vtysh, is modelled on IOS
+    "frr": Platform("cisco_ios", commands.FRR, frr_json=True),  # its vtysh is modelled on IOS
     "ios": _IOS,
     "iosxe": _IOS._replace(driver="cisco_xe"),
-    "iosxr": Platform("cisco_xr", commands.IOS_XR, "cisco_xr"),
-    "nxos": Platform("cisco_nxos", commands.NXOS, "cisco_nxos"),
-    "eos": Platform("arista_eos", commands.EOS, "arista_eos"),
-    "junos": Platform("juniper_junos", commands.JUNOS, "juniper_junos"),
-    "vrp": Platform("huawei_vrp", commands.VRP, "huawei_vrp", newest_first=True),
+    "iosxr": Platform("cisco_xr", commands.IOS_XR),
+    "nxos": Platform("cisco_nxos", commands.NXOS),
+    "eos": Platform("arista_eos", commands.EOS),
+    "junos": Platform("juniper_junos", commands.JUNOS),
+    "vrp": Platform("huawei_vrp", commands.VRP, newest_first=True),
     "sros": _SROS,
     "sros_classic": _SROS._replace(commands=commands.SROS_CLASSIC),
-    "routeros": Platform("mikrotik_routeros", commands.ROUTEROS, "mikrotik_routeros"),
+    "routeros": Platform("mikrotik_routeros", commands.ROUTEROS),
 }
 
 # How these systems turn a command down. "% BGP not active" is an answer, and is not among them.
@@ -50,11 +48,6 @@ OPTIONAL = re.compile(r"\[([^]]*)]")
 PARTS_OF_A_PREFIX = {"address", "mask", "length", "exact"}
 
 
-class Command(NamedTuple):
-    line: str
-    stem: str  # without its optional words, which is how ntc-templates lists it
-
-
 def platform_of(device: Device) -> Platform:
     if device.os.lower() not in PLATFORMS:
         raise ToolError(
@@ -64,7 +57,7 @@ def platform_of(device: Device) -> Platform:
     return PLATFORMS[device.os.lower()]
 
 
-def command_for(device: Device, job: str, version: int, values: Mapping[str, object]) -> Command:
+def command_for(device: Device, job: str, version: int, values: Mapping[str, object]) -> str:
     """The command for a topic, a ping or a traceroute. Give only values that have been checked."""
     forms = _forms(device, job, version)
     for form in forms:
@@ -108,6 +101,6 @@ def _words(values: Mapping[str, object]) -> dict[str, object]:
     return {**values, "address": prefix} if prefix else dict(values)
 
 
-def _fill(form: str, words: dict[str, object]) -> Command:
+def _fill(form: str, words: dict[str, object]) -> str:
     line = OPTIONAL.sub(lambda part: part[1] if _places(part[1]) <= set(words) else "", form)
-    return Command(line.format_map(words), OPTIONAL.sub("", form).format_map(words))
+    return line.format_map(words)

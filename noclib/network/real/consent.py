@@ -8,8 +8,8 @@ from threading import Lock
 from noclib.agent.running import CURRENT_CLIENT
 from noclib.errors import NocError
 from noclib.network.real.login import Login
-from noclib.network.real.recipients import recipient_in, recipient_of
-from noclib.settings import Settings, load_settings
+from noclib.network.real.recipients import UNKNOWN, recipient_of
+from noclib.settings import Settings
 
 NOTICE = """\
 What the assistant reads about your network will be sent to {recipient}:
@@ -31,22 +31,13 @@ class Consent:
     def __init__(self, given: bool, config: bool) -> None:
         self._given, self._config = given, config
         self._agreed: set[str] = set()
-        self._overruled: str | None = None  # whom the settings named when a client was judged
         self._asking = Lock()
 
-    def for_client(self, client: object) -> None:
-        if not self._given:
-            self._require(recipient_of(client))
-            self._overruled = recipient_in(load_settings())
-
-    def for_any_read(self) -> None:
-        """It may come through a tool of the user's own. Outside an agent, the settings decide."""
-        if client := CURRENT_CLIENT.get():
-            self.for_client(client)
-        elif not self._given and (named := recipient_in(load_settings())) != self._overruled:
-            self._require(named)
-
-    def _require(self, recipient: str | None) -> None:
+    def require(self, client: object) -> None:
+        """With no client and no agent at work, the recipient is unknown, whatever the settings."""
+        if self._given:
+            return
+        recipient = recipient_of(CURRENT_CLIENT.get() if client is None else client)
         with self._asking:
             if recipient and recipient not in self._agreed:
                 _get_consent(recipient, self._config)
@@ -60,10 +51,11 @@ def _get_consent(recipient: str, config: bool) -> None:
     if answer is None:
         raise NocError(
             f"{notice}\nNobody is here to ask, so nothing was sent. To agree in a script, "
-            "give noc ask --share-output, or RealNetwork share_output=True."
+            "pass share_output=True to RealNetwork or open_network, or --share-output to noc ask."
         )
     if answer.strip().lower() not in ("y", "yes"):
-        raise NocError("Nothing was sent. With the offline backend, it all stays on this computer.")
+        way = "In a noclib.Agent with" if recipient == UNKNOWN else "With"
+        raise NocError(f"Nothing was sent. {way} the offline backend, it stays on this computer.")
 
 
 def get_login(settings: Settings) -> Login | None:

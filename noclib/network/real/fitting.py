@@ -14,18 +14,15 @@ MAX_SHOWN_CHARS = MAX_RESULT_CHARS - 1000  # leaves room for the rest of the res
 
 
 def masked(output: str) -> str:
-    """Mask before any cut or parse, which could part a secret from the words that mark it."""
+    """Mask before any cut, which could part a secret from the words that mark it."""
     return mask(UNSEEN.sub("", output)).strip("\n").rstrip()
 
 
-def fit_rows(rows: list[Result], advice: str, other_lines: Sequence[str] = ()) -> Result:
-    others = list(other_lines[: _fitting(other_lines, MAX_SHOWN_CHARS // 4)])
-    kept = _fitting(rows, MAX_SHOWN_CHARS - len(json.dumps(others, ensure_ascii=False)))
-    result: Result = {"rows": mask_data(rows[:kept])} | ({"other_lines": others} if others else {})
+def fit_rows(rows: list[Result], advice: str) -> Result:
+    kept = _fitting(rows)
+    result: Result = {"rows": mask_data(rows[:kept])}
     if kept < len(rows):
         result["note"] = _cut(f"first {kept:,} of {len(rows):,} rows", advice)
-    elif len(others) < len(other_lines):
-        result["note"] = _cut(f"first {len(others):,} of {len(other_lines):,} other lines", advice)
     return result
 
 
@@ -63,10 +60,10 @@ def fit_log(output: str, platform: Platform, names: Sequence[str], advice: str) 
     return result
 
 
-def _fitting(items: Sequence[object], room: int = MAX_SHOWN_CHARS) -> int:
+def _fitting(items: Sequence[object]) -> int:
     """How many fit in a result, so that it is still whole JSON when the model gets it."""
     sizes = accumulate(len(json.dumps(item, ensure_ascii=False)) + 2 for item in items)
-    return sum(1 for _ in takewhile(lambda size: size <= room, sizes))
+    return sum(1 for _ in takewhile(lambda size: size <= MAX_SHOWN_CHARS, sizes))
 
 
 def _cut(part: str, advice: str) -> str:

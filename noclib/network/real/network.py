@@ -35,8 +35,9 @@ SPARE_SECONDS = 15
 class RealNetwork:
     """Reads the inventory's devices for real, and changes nothing.
 
-    Before its tools serve a model on another computer, it asks whether the output may go
-    there; `share_output=True` is a yes in advance. `allow_config=True` opens the topic config.
+    Before its tools serve a model on another computer, it asks whether the output may go there.
+    Outside an `Agent` it cannot know where the output goes, so it asks there too.
+    `share_output=True` is a yes in advance. `allow_config=True` opens the topic config.
     """
 
     reads = Reads(get_args(Topic), get_args(Filter))
@@ -52,13 +53,14 @@ class RealNetwork:
     def consent(self, client: object) -> None:
         """Raise NocError unless this network's data may go where `client` sends it.
 
-        `read_tools` calls it. For a tool of your own, write `@tool(consent=network.consent)`.
+        Every read calls it. With `@tool(consent=network.consent)`, as in `read_tools`, an agent
+        asks before its first request, and not in the middle of a run.
         """
-        self._consent.for_client(client)
+        self._consent.require(client)
 
     @property
     def inventory(self) -> Inventory:
-        self._consent.for_any_read()  # every read starts here
+        self.consent(None)  # every read starts here
         return self._inventory
 
     def ping(

@@ -36,22 +36,22 @@ def ping(
     # With no way to give a count, it sends one packet a second until it is stopped.
     counts = "count" in takes(router, "ping", version)
     command = command_for(router, "ping", version, values | ({"count": count} if counts else {}))
-    output = send(router, command.line, STOP_SECONDS if counts else count - 0.3)
+    output = send(router, command, STOP_SECONDS if counts else count - 0.3)
     if totals := ping_totals(output):
         sent, received = totals
         detail = {} if received else {"detail": _quote(output)}
-        return ping_result(target, router.name, sent, received, command=command.line, **detail)
-    check_accepted(router, command.line, output)
+        return ping_result(target, router.name, sent, received, command=command, **detail)
+    check_accepted(router, command, output)
     if NO_ROUTE.search(output):
         detail = {"detail": _quote(output)}
-        return ping_result(target, router.name, count, 0, command=command.line, **detail)
-    raise _unread(router, command.line, output)
+        return ping_result(target, router.name, count, 0, command=command, **detail)
+    raise _unread(router, command, output)
 
 
 def traceroute(
     inventory: Inventory, router: Device, target: str, source: str | None, send: Send
 ) -> Result:
-    command = command_for(router, "traceroute", *_values(inventory, router, target, source)).line
+    command = command_for(router, "traceroute", *_values(inventory, router, target, source))
     output = send(router, command, STOP_SECONDS)
     if not (answers := trace_answers(output)):
         check_accepted(router, command, output)

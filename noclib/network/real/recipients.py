@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from noclib.ollama import is_in_cloud
-from noclib.settings import Settings, load_settings
+from noclib.settings import load_settings
 
 ANTHROPIC = "Claude, at Anthropic"
 OLLAMA_CLOUD = "Ollama's cloud"
@@ -30,16 +30,6 @@ def recipient_of(client: Any) -> str | None:
     if offline:
         return None
     return f"{ANTHROPIC}, through {host}" if gateway else _cloud(str(client.base_url))
-
-
-def recipient_in(settings: Settings) -> str | None:
-    """The same for the client that `connect()` would make."""
-    if settings.backend == "claude":
-        return ANTHROPIC
-    if settings.backend != "local":
-        return None
-    host = urlsplit(settings.local_url).hostname or ""
-    return _cloud(settings.local_url) if _is_loopback(host) else f"the model server at {host}"
 
 
 def _cloud(url: str) -> str | None:

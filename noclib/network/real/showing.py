@@ -1,4 +1,8 @@
-"""One `show` on one of your own routers: pick the command, and make rows of the answer."""
+"""One `show` on one of your own routers: pick the command, and read the answer.
+
+Only FRR gives rows, from its own JSON. A parser of text would lose what it has no column for,
+such as an alarm flag, so every other router's text is passed on.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,7 +12,6 @@ from noclib.network.config.vocabulary import Result, Topic
 from noclib.network.inventory.devices import Device
 from noclib.network.platforms import REJECTED, command_for, platform_of, takes
 from noclib.network.queries import TOPICS, Query, narrow
-from noclib.network.real import vendor_rows
 from noclib.network.real.fitting import fit_log, fit_rows, fit_text, masked
 from noclib.network.real.frr_rows import READERS, read_rows
 from noclib.network.real.ssh import Unfinished
@@ -33,7 +36,7 @@ class Showing:
         }
         in_command = takes(router, self.topic, self.version)
         # A log and FRR's rows are narrowed here. Other output has no shape to rely on.
-        here = self.topic == "log" or self.platform.templates is None
+        here = self.topic == "log" or self.platform.frr_json
         self.left = {name: given.pop(name) for name in [*given] if here and name not in in_command}
         self.command = command_for(router, self.topic, self.version, given)
         unused = [name for name in filters if name in in_command - {*given, "vrf"}]
@@ -41,22 +44,22 @@ class Showing:
 
     def run(self, send: Callable[[str], str]) -> Result:
         try:
-            return {"device": self.router.name, "command": self.command.line} | self._read(send)
+            return {"device": self.router.name, "command": self.command} | self._read(send)
         except Unfinished as error:
             raise ToolError(f"{error} {self.advice}") from None
 
     def _read(self, send: Callable[[str], str]) -> Result:
-        found = self._frr_rows(send) if self.platform.templates is None else {}
+        found = self._frr_rows(send) if self.platform.frr_json else {}
         if found.get("rows"):
             return found
         # No rows must not hide what the router has to say, so its words come too.
-        output = send(self.command.line)
-        check_accepted(self.router, self.command.line, output)
+        output = send(self.command)
+        check_accepted(self.router, self.command, output)
         if self.topic == "log":
             names = [str(value) for value in self.left.values()]
             unused = [name for name in TOPICS["log"].takes if name not in self.left]
             return fit_log(output, self.platform, names, _advice(unused, "log"))
-        result = self._vendor_rows(output) or fit_text(output, self.advice)
+        result = fit_text(output, self.advice)
         notes = [found.get("note"), result.get("note")]
         if self.left:
             notes.append(f"The text is not narrowed by {' or '.join(self.left)}.")
@@ -68,22 +71,11 @@ class Showing:
         usual = self.topic == "routes" or (self.version == 4 and not self.query.vrf)
         if self.topic not in READERS or not usual:
             return {}
-        output = send(f"{self.command.line} json")
+        output = send(f"{self.command} json")
         # A daemon that is off answers in words, and another version may have other keys.
         with suppress(ToolError):
             narrowed = narrow(read_rows(self.topic, output), self.query)
             return narrowed | fit_rows(narrowed["rows"], self.advice)
-        return {}
-
-    def _vendor_rows(self, output: str) -> Result:
-        system = self.platform.templates
-        if system is None or len(output) > vendor_rows.MAX_PARSED_CHARS:
-            return {}
-        if template := vendor_rows.template_for(system, self.command.stem):
-            rows, other_lines = vendor_rows.parse(template, masked(output))
-            # Some templates for `show interfaces` leave out the very counters.
-            if rows and (self.topic != "counters" or "crc" in rows[0]):
-                return {"parser": "ntc-templates"} | fit_rows(rows, self.advice, other_lines)
         return {}
 
 
