@@ -8,7 +8,9 @@ from typing import Any
 import anthropic
 import httpx2
 
+from noclib.agent.blocks import describe
 from noclib.client.fitting import Json, room_for_reply
+from noclib.client.readable import Readable
 from noclib.client.waiting import show_waits
 from noclib.errors import NocError
 from noclib.offline import IsolatedClient
@@ -20,6 +22,13 @@ from noclib.translation import N_, _
 ESTIMATE = N_(
     "This server cannot count tokens, so each count is an estimate from the length of the text."
 )
+NO_VISION = N_(
+    "{model} cannot see images, so it got a note in place of an image. "
+    "To send images, set NOC_MODEL to a model with vision."
+)
+UNREADABLE = N_("Ollama cannot read {block}, so {model} got a note in its place. Send it as text.")
+# A malformed request is left for the server to refuse.
+MALFORMED = (LookupError, TypeError, AttributeError)
 
 
 class NotSent(NocError, anthropic.AnthropicError):
@@ -67,6 +76,7 @@ class OllamaGuard(anthropic.Middleware):
     def __init__(self, server: Ollama) -> None:
         self.server = server
         self.is_ollama: bool | None = None
+        self.reported: set[int] = set()
 
     def handle(
         self, request: anthropic.APIRequest, call_next: anthropic.CallNext
@@ -85,6 +95,10 @@ class OllamaGuard(anthropic.Middleware):
 
     def _prepared(self, body: Json) -> Json:
         model = usable_model(self.server, str(body.get("model")))
+        with contextlib.suppress(*MALFORMED):
+            readable = Readable(body, model)
+            body = readable.request
+            self._report(readable.left_out, model)
         if model.in_cloud:
             return body
         if body.get("tools"):
@@ -92,12 +106,19 @@ class OllamaGuard(anthropic.Middleware):
         if "thinking" in model.capabilities and not {"thinking", "output_config"} & body.keys():
             # Ollama's default is to think, which on a CPU takes minutes and all of max_tokens.
             body = body | {"thinking": {"type": "disabled"}}
-        # A malformed request is left for the server to refuse.
-        with contextlib.suppress(LookupError, TypeError, AttributeError):
+        with contextlib.suppress(*MALFORMED):
             # A reply that outgrew the context would push the question out of it.
             if room := room_for_reply(self.server, model, body):
                 return body | {"max_tokens": min(body["max_tokens"], room)}
         return body
+
+    def _report(self, left_out: list[Json], model: Model) -> None:
+        """Once for each block, though the history brings it again on every turn."""
+        for block in left_out:
+            if (mark := hash(repr(block))) not in self.reported:
+                self.reported.add(mark)
+                note = _(NO_VISION if block["type"] == "image" else UNREADABLE)
+                print(note.format(model=model.name, block=describe(block)), file=sys.stderr)
 
 
 class MendingHttpClient(httpx2.Client):

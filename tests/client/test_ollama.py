@@ -1,21 +1,23 @@
 """Against a stand-in for Ollama on loopback, whose replies have the shapes of version 0.24."""
 
+import copy
 import json
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import anthropic
 import pytest
 
 import noclib
 from noclib.cli import doctor_local
-from noclib.network.real.recipients import recipient_in, recipient_of
+from noclib.network.real.recipients import recipient_of
 from noclib.ollama import address_from
 
 HELLO = [{"role": "user", "content": "Hello"}]
 
 
-@noclib.tool
+@noclib.tool(writes=False)
 def uptime() -> str:
     """How long the router has been up."""
     return "1 day"
@@ -146,15 +148,13 @@ def test_a_cloud_model_must_be_named_and_counts_as_a_recipient(ollama, monkeypat
     monkeypatch.setenv("NOC_MODEL", "renamed")
     assert ask().answer == "Hi"
     assert "requests leave this computer" in noclib.describe_backend()
-    assert (
-        recipient_of(noclib.connect()) == recipient_in(noclib.load_settings()) == "Ollama's cloud"
-    )
+    assert recipient_of(noclib.connect()) == "Ollama's cloud"
 
 
 def test_ollama_on_another_computer_counts_as_a_recipient(monkeypatch):
     monkeypatch.setenv("NOC_BACKEND", "local")
-    monkeypatch.setenv("OLLAMA_HOST", "box.invalid")
-    assert recipient_in(noclib.load_settings()) == "the model server at box.invalid"
+    monkeypatch.setenv("NOC_BASE_URL", "http://box.example:11434")  # with it, nothing is sent yet
+    assert recipient_of(noclib.connect()) == "the model server at box.example"
 
 
 def test_a_request_that_would_be_cut_is_not_sent_and_can_be_resumed(ollama):
@@ -239,3 +239,101 @@ def test_the_doctor_gives_the_command(ollama, monkeypatch, state, named, advice)
     monkeypatch.setenv("NOC_MODEL", named)
     assert doctor().startswith("PROBLEM")
     assert advice in doctor()
+
+
+PAGE = noclib.search_result("runbook/mtu", "MTU", ["Check both ends.", "Set 1500."]).data
+PAGE_TEXT = "Search result\nTitle: MTU\nSource: runbook/mtu\nCheck both ends.\nSet 1500."
+IMAGE = noclib.image(b"\x89PNG a graph").data
+PDF = noclib.document(b"%PDF a report", "Report").data
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+def as_question(*blocks):
+    return [{"role": "user", "content": list(blocks)}]
+
+
+def as_result(*blocks, **fields):
+    call = anthropic.types.ToolUseBlock(type="tool_use", id="c1", name="uptime", input={})
+    result = {"type": "tool_result", "tool_use_id": "c1", "content": list(blocks), **fields}
+    return [*HELLO, {"role": "assistant", "content": [call]}, *as_question(result)]
+
+
+def sent(ollama, messages, client=None):
+    """The blocks of the last message, as the server got them."""
+    (client or noclib.connect()).messages.create(model="small:2b", max_tokens=9, messages=messages)
+    return ollama.seen["/v1/messages"][-1]["messages"][-1]["content"]
+
+
+def read(blocks):
+    """Ollama reads only the text blocks, and puts nothing between them."""
+    blocks = blocks[0]["content"] if blocks[0]["type"] == "tool_result" else blocks
+    return "".join(block["text"] for block in blocks if block["type"] == "text")
+
+
+@pytest.mark.parametrize("place", [as_question, as_result])
+@pytest.mark.parametrize(
+    ("blocks", "expected"),
+    [
+        ([PAGE, PAGE], f"{PAGE_TEXT}\n\n{PAGE_TEXT}"),
+        ([noclib.document("Set 1500.", "MTU").data], "Document\nTitle: MTU\nSet 1500."),
+        (
+            [
+                {
+                    "type": "document",
+                    "source": {"type": "content", "content": [text("a"), text("b")]},
+                }
+            ],
+            "Document\na\nb",
+        ),
+        ([{"type": "tool_reference", "tool_name": "ping"}], "You can call the tool ping."),
+        ([text("12"), text("34")], "12\n\n34"),
+    ],
+)
+def test_what_ollama_would_drop_is_sent_as_text(ollama, capsys, place, blocks, expected):
+    messages = place(*blocks)
+    before = copy.deepcopy(messages)
+    assert read(sent(ollama, messages)) == expected
+    assert messages == before  # the history may go to Claude next
+    assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize("place", [as_question, as_result])
+@pytest.mark.parametrize(
+    ("block", "to_model", "to_user"),
+    [
+        (IMAGE, "you cannot see images", "small:2b cannot see images"),
+        (PDF, "[document: Report] was left out", "Ollama cannot read [document: Report]"),
+        ({"type": "new_kind"}, "[new_kind] was left out", "Ollama cannot read [new_kind]"),
+    ],
+)
+def test_both_are_told_of_what_is_left_out(ollama, capsys, place, block, to_model, to_user):
+    client = noclib.connect()
+    for _ in range(2):
+        blocks = sent(ollama, place(text("Traffic"), block), client)
+        assert to_model in read(blocks)
+        assert "base64" not in json.dumps(blocks)
+    assert capsys.readouterr().err.count(to_user) == 1
+
+
+def test_a_model_with_vision_gets_the_image(ollama, capsys):
+    ollama.models["small:2b"] = model(2, "tools", "vision")
+    assert sent(ollama, as_question(IMAGE)) == [IMAGE]
+    assert sent(ollama, as_result(text("Traffic"), IMAGE))[0]["content"] == [text("Traffic"), IMAGE]
+    assert capsys.readouterr().err == ""
+
+
+def test_a_failed_call_says_so_in_its_text(ollama):
+    assert read(sent(ollama, as_result(text("r9"), is_error=True))) == "The call failed.\n\nr9"
+
+
+def test_a_search_result_counts_towards_the_context(ollama):
+    ollama.context = 600
+    sent(ollama, as_result(PAGE))
+    assert ollama.seen["/api/chat"][0]["messages"][-1]["content"] == PAGE_TEXT
+
+
+def test_a_malformed_block_is_left_for_the_server_to_refuse(ollama):
+    assert sent(ollama, as_question({"text": "no type"})) == [{"text": "no type"}]

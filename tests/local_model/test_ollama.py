@@ -1,9 +1,10 @@
 """Real models in Ollama, behind `noclib.connect()`. These assert on the protocol, not on wording.
 
-CI makes one round trip, on the smallest model. The rest are marked `by_hand`.
+CI uses only the smallest model. The rest are marked `by_hand`.
 """
 
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -70,6 +71,24 @@ def test_a_call_runs_and_its_result_leads_to_an_answer(serving, model):
     assert [block["id"] for block in asked] == [block["tool_use_id"] for block in answered]
     assert not run.calls[0].is_error  # with a wrong template, the first call arrives garbled
     assert run.usage.output_tokens > 0
+
+
+@pytest.mark.local_model
+def test_pages_reach_the_model(serving):
+    def tokens(page):
+        call = {"type": "tool_use", "id": "c1", "name": "runbook", "input": {}}
+        result = {"type": "tool_result", "tool_use_id": "c1", "content": [page.data]}
+        messages = [
+            {"role": "user", "content": "What does the runbook say?"},
+            {"role": "assistant", "content": [call]},
+            {"role": "user", "content": [result]},
+        ]
+        reply = noclib.connect().messages.create(model=TINY, max_tokens=1, messages=messages)
+        return reply.usage.input_tokens
+
+    with serving(TINY):
+        for page in (partial(noclib.search_result, "runbook", "MTU"), noclib.document):
+            assert tokens(page("Check the port. " * 20)) > tokens(page("Check.")) + 50
 
 
 @pytest.mark.by_hand
