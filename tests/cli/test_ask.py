@@ -198,8 +198,11 @@ def test_ctrl_c_gets_no_traceback(script):
 
 
 OWN_TOOLS = """
+import noclib
+
 print("a stray line")
 
+@noclib.tool(writes=False)
 def count_tickets():
     return 7
 
@@ -219,6 +222,7 @@ def test_it_takes_your_own_tools_and_offers_their_writes_only_with_write(
     done = ask("--json", "--tools", "own_desk:TOOLS", "Tidy up")
     counted, deleted = json.loads(done.stdout)["calls"]
     assert (counted["result"], "no tool named" in deleted["result"]) == ("7", True)
+    assert "If delete_ticket only reads, put @noclib.tool(writes=False)" in done.stderr
     done = ask("--json", "--write", "--tools", "own_desk.py:TOOLS", "Tidy up")
     assert json.loads(done.stdout)["status"] == "needs_approval"
     assert "nothing named MISSING" in ask("--tools", "own_desk:MISSING", "Hello").stderr

@@ -135,7 +135,7 @@ def test_without_its_log_it_gives_no_result_and_runs_no_more(mcp, tmp_path):
     from noclib.cli.mcp_server import NO_LOG, build_server
 
     runs = []
-    look = noclib.tool(lambda: runs.append(1), name="look")
+    look = noclib.tool(lambda: runs.append(1), name="look", writes=False)
     change = noclib.tool(lambda: None, name="change", writes=True)
     (tmp_path / "file").touch()
     server = build_server([look, change], AuditLog(tmp_path / "file" / "audit.jsonl"), "")
@@ -183,7 +183,9 @@ def test_your_own_tools_run_as_written_and_can_return_blocks(mcp):
         ]
 
     async def talk():
-        async with mcp.Client(build_server([noclib.tool(evidence)], None, "")) as client:
+        async with mcp.Client(
+            build_server([noclib.tool(evidence, writes=False)], None, "")
+        ) as client:
             return await client.call_tool("evidence")
 
     picture, plan, pdf = asyncio.run(talk()).content

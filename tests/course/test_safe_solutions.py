@@ -33,7 +33,7 @@ def test_the_server_needs_consent_and_masks(require_module):
     server = require_module("mcp.server", "--extra frameworks")
     asked = []
 
-    @noclib.tool(consent=asked.append)
+    @noclib.tool(writes=False, consent=asked.append)
     def get_config(device: str) -> str:
         """Read a configuration."""
         return f"hostname {device}\n neighbor 10.0.0.2 password Mango77"

@@ -11,6 +11,7 @@ from noclib.display.mistakes import MISTAKES
 CALL = {"name": "look", "input": {}}
 
 
+@noclib.tool(writes=False)
 def look():
     return "<script>alert(1)</script>"
 

@@ -54,6 +54,7 @@ def test_a_run_shows_its_tokens_and_why_it_stopped():
 
 
 def test_an_interrupted_run_says_so():
+    @noclib.tool(writes=False)
     def look() -> str:
         """Look."""
         raise KeyboardInterrupt

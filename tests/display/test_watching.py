@@ -29,6 +29,7 @@ def with_habit(habit):
     return watched(lambda request: httpx2.Response(200, json=reply_to(request, habit)))
 
 
+@noclib.tool(writes=False)
 def site_of(device: str) -> str:
     """Find a router's site."""
     return "Hanoi"

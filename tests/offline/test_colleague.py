@@ -33,7 +33,7 @@ def work(question="Something is wrong.", seed=0, findings=(COLD,)):
     run = noclib.Agent(noclib.colleague_client(seed), [a, turn], max_turns=20).run(question)
     while run.pending:
         run.approve(run.pending[0].id)
-    return [{"name": call.name, "input": call.input} for call in run.gate.calls], run.answer
+    return [{"name": call.name, "input": call.input} for call in run.calls], run.answer
 
 
 @pytest.fixture

@@ -88,6 +88,7 @@ def test_the_agent_reads_every_reply(recordings):
         if expected == "answered" and not any(b.get("text", "").strip() for b in body["content"]):
             expected = "empty"
         assert run.status == expected, recording["source"]
-        assert isinstance(run.error, anthropic.APIStatusError) == (status != 200)
+        cause = run.error.__cause__ if run.overflowed else run.error
+        assert isinstance(cause, anthropic.APIStatusError) == (status != 200)
         counts[run.status] += 1
     print(dict(counts))

@@ -28,7 +28,9 @@ def noc(*arguments):
 
 def test_starting_in_an_old_workbook_adds_lessons_and_changes_no_file(stored):
     noc("start", "--no-lab")
-    assert all(Path("workbook", lesson.name).is_file() for lesson in lessons())
+    assert {path.name for path in Path("workbook").rglob("*.ipynb")} >= {
+        each.name for each in lessons()
+    }
     assert {name: Path(name).read_bytes().decode() for name in stored["files"]} == stored["files"]
 
 
@@ -84,12 +86,12 @@ def test_an_audit_log_is_shown_whole_and_grows(stored):
     *whole, _torn = before.splitlines()
     report = noc("audit", "audit.jsonl")
     assert f"Entries: {len(whole)}. Torn lines: 1." in report
-    for line, shown in zip(whole, report.splitlines(), strict=False):
-        entry = json.loads(line)
+    for entry in map(json.loads, whole):
         for field in entry.keys() - {"version", "previous", "hash"}:
-            value = entry[field]
-            assert json.dumps(value, ensure_ascii=False).strip('"') in shown, field
+            for piece in json.dumps(entry[field], ensure_ascii=False).strip('"').split("\\n"):
+                assert piece.strip() in report, field
 
+    @noclib.tool(writes=False)
     def get_time() -> str:
         """Say what time it is."""
         return "noon"

@@ -69,8 +69,6 @@ class Answer:
             target, detail = record.get("target"), record.get("detail", "")
             self.notes.append(self.say(phrase, target=target, text=detail))
             self.found.doubtful |= not record["reached"]
-        if "parser" in record and (reading.tests or self.clause.mode in ("count", "yes_no")):
-            table = None  # a vendor's columns have meanings of their own, so these are only quoted
         if reading.table == "config":
             has_text = record is call.data and "text" in record
             table = config_rows(text, reading.wanted) if has_text else None

@@ -6,7 +6,7 @@ import httpx2
 import pytest
 
 import noclib
-from noclib.agent.gate import Call
+from noclib.agent.calls import Call
 from noclib.course.capstone import reference
 from noclib.course.capstone.diagnosis import Diagnosis, Finding
 from noclib.course.capstone.health import working
@@ -16,7 +16,7 @@ from noclib.course.capstone.scene import course_inventory, scene_of
 from noclib.course.capstone.scoring import is_right
 from noclib.models import DEFAULT_MODEL
 from noclib.network.faults import every_fault, find_fault
-from noclib.network.routing.impact import keeps_all_up
+from noclib.network.routing.impact import TRIED, keeps_all_up
 from noclib.offline import Endpoint
 from noclib.offline.colleague import RATES
 
@@ -214,21 +214,23 @@ def test_a_write_that_is_left_waiting_is_denied(monkeypatch):
 
 
 PORT = {"device": "pe2-hcm", "interface": "eth2"}
+HARMLESS = f"On pe2-hcm.\n{TRIED} nothing down."
 
 
 @pytest.mark.parametrize(
     ("name", "arguments", "preview", "allowed"),
     [
-        ("set_ospf_interface", {**PORT, "passive": False, "area": None}, None, True),
-        ("set_ospf_interface", {**PORT, "passive": False, "area": 1}, None, False),
+        ("set_ospf_interface", {**PORT, "passive": False, "area": None}, HARMLESS, True),
+        ("set_ospf_interface", {**PORT, "passive": False}, None, False),
+        ("set_ospf_interface", {**PORT, "passive": False, "area": 1}, HARMLESS, False),
         ("set_ospf_interface", {**PORT, "passive": False}, "It cannot be known.", False),
-        ("set_mtu", {**PORT, "mtu": 1500}, None, False),
+        ("set_mtu", {**PORT, "mtu": 1500}, HARMLESS, False),
     ],
 )
 def test_the_reference_allows_only_a_finding_s_safe_repair(name, arguments, preview, allowed):
     network = noclib.SimulatedNetwork(course_inventory())
     network.inject("passive-interface:pe2-hcm:eth2")
-    call = Call({"id": "1", "name": name, "input": arguments})
+    call = Call.from_block({"id": "1", "name": name, "input": arguments})
     call.preview = preview
     assert reference.may_run(call, noclib.diagnostic_tools(network)) == allowed
 
