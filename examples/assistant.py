@@ -1,4 +1,4 @@
-"""A network assistant in one file. It needs only `pip install anthropic`.
+"""A network assistant in one file. It needs two packages: `pip install anthropic jsonschema`.
 
     python assistant.py "Show the interfaces of edge1"
     python assistant.py --write "Enable eth2 on edge1"
@@ -13,6 +13,7 @@ import os
 import sys
 
 import anthropic
+import jsonschema  # noqa: F401 (if it is missing, stop now, and not at the first call)
 
 MODEL = "claude-sonnet-5-5"
 SYSTEM = (
@@ -57,7 +58,7 @@ site_tool = {
 class Tool:
     """A function and its definition, kept together."""
 
-    def __init__(self, function, definition, writes=False):
+    def __init__(self, function, definition, writes=True):
         self.function = function
         self.definition = definition
         self.name = definition["name"]
@@ -68,19 +69,20 @@ class Tool:
 
     def validate(self, arguments):
         """Return the arguments, or raise an error that says what is wrong with them."""
-        schema = self.definition["input_schema"]
-        types = {"string": [str], "integer": [int], "number": [int, float], "boolean": [bool]}
-        for name in schema.get("required", []):
-            if name not in arguments:
-                raise ValueError(f"{name} is required.")
-        for name, value in arguments.items():
-            rule = schema["properties"].get(name)
-            if rule is None or type(value) not in types.get(rule.get("type"), []):
-                raise ValueError(f"{name} must be as this says: {schema['properties']}")
-            too_low = "minimum" in rule and value < rule["minimum"]
-            too_high = "maximum" in rule and value > rule["maximum"]
-            if too_low or too_high or value not in rule.get("enum", [value]):
-                raise ValueError(f"{name} must be as this says: {rule}")
+        # Imported here, because the import takes a second.
+        from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
+
+        def pattern(validator, regex, value, schema):
+            # In Python, $ also matches before a final newline, which is Enter to a router.
+            if isinstance(value, str) and (value.endswith("\n") or not re.search(regex, value)):
+                yield ValidationError(f"{value!r} does not match {regex!r}")
+
+        # A schema allows arguments that it does not name, unless it says otherwise.
+        schema = {"additionalProperties": False, **self.definition["input_schema"]}
+        Validator = validators.extend(Draft202012Validator, {"pattern": pattern})
+        errors = Validator(schema, format_checker=FormatChecker()).iter_errors(arguments)
+        if problems := [f"{error.json_path}: {error.message}" for error in errors]:
+            raise ValueError("; ".join(problems))
         return arguments
 
 
@@ -92,9 +94,13 @@ def safe_tool(call, tools):
     tool = tools[call.name]
     try:
         output = tool(**tool.validate(call.input))
-        return {**result, "content": json.dumps(output)}
     except Exception as error:
         return {**result, "content": f"{type(error).__name__}: {error}", "is_error": True}
+    try:
+        text = json.dumps(output, default=str)
+    except Exception:
+        text = "The call ran, but its output cannot be sent. Do not repeat the call."
+    return {**result, "content": text}
 
 
 run_tool = safe_tool
@@ -125,13 +131,28 @@ def denial(call):
     return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": True}
 
 
-def masked(arguments):
-    signs = r"passw|passphrase|secret|community|token|key\b"
-    safe = {}
-    for name, value in arguments.items():
-        secret = re.search(signs, f"{name} {value}".lower())
-        safe[name] = "<masked>" if secret else value
-    return safe
+def masked(value):
+    """Return a copy that JSON can hold, with the secrets hidden."""
+    # Add the words that your routers use. "key" counts in "apikey", but not in "Turkey".
+    key = "(?<!(?<![a-z])(?:tur|mon|don|hoc|joc))key"
+    words = f"password|passwd|passphrase|secret|community|token|{key}"
+    sign = f"(?i:(?:{words})s?)(?:(?![A-Za-z])|(?<=[a-z])(?=[A-Z]))"  # "keyId", not "keyboard"
+    private_key = r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|\Z)"
+
+    if value is None or isinstance(value, int | float):
+        return value
+    if isinstance(value, dict):
+        safe = {}
+        for name, each in value.items():
+            label = masked(str(name)) if " " in str(name) else str(name)  # it may be a config line
+            safe[label] = "<masked>" if re.search(sign, str(name)) else masked(each)
+        return safe
+    if isinstance(value, list | tuple):
+        if not any(isinstance(each, str) and re.search(private_key, each) for each in value):
+            return [masked(each) for each in value]
+        value = "\n".join(map(str, value))  # the items are the lines of a private key
+    text = re.sub(private_key, "<masked>", str(value))
+    return re.sub(rf"({sign})(?:[:=]\s*)?.+", r"\1 <masked>", text)
 
 
 def log_decision(log, call, decision):
@@ -226,14 +247,12 @@ DEVICE = {"type": "string", "description": "The router's name, e.g. edge1"}
 INTERFACE = {"type": "string", "description": "The interface's name, e.g. eth1"}
 STATE = {"type": "string", "enum": ["up", "down"]}
 
+# Declare each read with writes=False. Any other tool needs --write, and a person's approval.
+# A tool is a plain function that returns its output: not `async`, and with no `yield`.
 TOOLS = [
-    Tool(site_of, site_tool),
-    Tool(show_interfaces, define(show_interfaces, device=DEVICE)),
-    Tool(
-        set_interface,
-        define(set_interface, device=DEVICE, interface=INTERFACE, state=STATE),
-        writes=True,
-    ),
+    Tool(site_of, site_tool, writes=False),
+    Tool(show_interfaces, define(show_interfaces, device=DEVICE), writes=False),
+    Tool(set_interface, define(set_interface, device=DEVICE, interface=INTERFACE, state=STATE)),
 ]
 
 # ==== Part 3. The person at the terminal ====
@@ -268,34 +287,27 @@ READS = {tool.name: tool for tool in TOOLS if not tool.writes}
 WRITES = {tool.name: tool for tool in TOOLS if tool.writes}
 AUDIT_LOG = Path("assistant-audit.jsonl")
 MAX_RESULT_CHARACTERS = 10_000
-# A mask knows only the words that somebody listed. Add those that your routers use.
-SECRET_WORD = r"(?i)(password|passwd|passphrase|secret|community|key|token)s?(?![a-z])"
 
 
-def without_secrets(value):
-    """Hide the rest of a line after a secret word, and each value that is named with one."""
-    if isinstance(value, dict):
-        return {
-            name: "<masked>" if re.search(SECRET_WORD, str(name)) else without_secrets(each)
-            for name, each in value.items()
-        }
-    if isinstance(value, list | tuple):
-        return [without_secrets(each) for each in value]
-    return re.sub(SECRET_WORD + ".+", r"\1 <masked>", value) if isinstance(value, str) else value
-
-
-def shielded(tool):
+def shielded(tool, writes_started):
     """The same tool, but no secret and no flood of text reaches the model, even in an error."""
 
     def run(**arguments):
+        if tool.writes:
+            writes_started.append(tool.name)
         try:
-            output = without_secrets(tool(**arguments))
+            output = tool(**arguments)
         except Exception as error:
-            words = without_secrets(f"{type(error).__name__}: {error}")
+            words = masked(f"{type(error).__name__}: {error}")
             raise RuntimeError(words[:MAX_RESULT_CHARACTERS]) from None
-        text = json.dumps(output)
+        # The tool has run. An error from here on would make the model repeat the call.
+        try:
+            output = masked(output)
+            text = json.dumps(output)
+        except Exception:
+            return "The call ran, but its output cannot be sent. Do not repeat the call."
         if len(text) > MAX_RESULT_CHARACTERS:
-            return text[:MAX_RESULT_CHARACTERS] + " [The rest was cut off.]"
+            return text[:MAX_RESULT_CHARACTERS] + " [The call ran. The rest was cut off.]"
         return output
 
     return Tool(run, tool.definition, tool.writes)
@@ -309,9 +321,16 @@ def print(*values, **options):
 
 def ask(client, question, tools):
     messages = [{"role": "user", "content": question}]
-    tools = {name: shielded(tool) for name, tool in tools.items()}
-    answer = run_loop(client, messages, tools, confirm=ask_person, log=AUDIT_LOG)
-    return answer if answer and answer.strip() else None
+    writes_started, answer = [], None
+    tools = {name: shielded(tool, writes_started) for name, tool in tools.items()}
+    try:
+        text = run_loop(client, messages, tools, confirm=ask_person, log=AUDIT_LOG)
+        answer = text if text and text.strip() else None
+    finally:
+        if writes_started and answer is None:  # "No answer" alone looks as if nothing changed
+            names = ", ".join(writes_started)
+            print(f"Already ran: {names}. Check the network before you ask again.", file=sys.stderr)
+    return answer
 
 
 def connect(claude, port):

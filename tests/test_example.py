@@ -7,7 +7,9 @@ import runpy
 import socket
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -21,6 +23,8 @@ EXAMPLE = course_folder() / "examples" / "assistant.py"
 ENABLE = "Enable eth2 on edge1"
 SHOW = {"name": "show_interfaces", "input": {"device": "edge1"}}
 SHUT = {"name": "set_interface", "input": {"device": "edge1", "interface": "eth1", "state": "down"}}
+KEY_BODY = "Mango77AAAA\nBBBBMango77=="
+PRIVATE_KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{KEY_BODY}\n-----END RSA PRIVATE KEY-----"
 
 
 @pytest.fixture(autouse=True)
@@ -69,11 +73,13 @@ def test_it_is_made_of_todays_solutions():
     assert saved == made, "Run `python -m noclib.course.scripts`, and then `ruff format`."
 
 
-def test_it_imports_only_the_sdk_and_names_a_known_model(example):
+def test_it_imports_only_two_packages_and_names_a_known_model(example):
     nodes = list(ast.walk(ast.parse(EXAMPLE.read_text(encoding="utf-8"))))
     names = [each.name for node in nodes if isinstance(node, ast.Import) for each in node.names]
     names += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {name.split(".")[0] for name in names} - sys.stdlib_module_names == {"anthropic"}
+    packages = {name.split(".")[0] for name in names} - sys.stdlib_module_names
+    assert packages == {"anthropic", "jsonschema"}
+    assert "pip install anthropic jsonschema" in example["__doc__"]
     assert example["MODEL"] in MODELS
 
 
@@ -194,8 +200,12 @@ def test_what_the_terminal_gets(example, monkeypatch, capsys, turn, code, shown)
         {"bgp_password": ["Mango77"]},
         OSError("login failed with password=Mango77"),
         "x" * 20_000 + "Mango77",
+        PRIVATE_KEY,
+        SimpleNamespace(password="Mango77"),
+        b"tacacs server one\nkey 7 Mango77",
+        {"line vty 0": {"password 7 Mango77": {}}},
     ],
-    ids=range(6),
+    ids=range(10),
 )
 def test_no_secret_and_no_flood_reaches_the_model(example, output):
     def leaky(device):
@@ -207,3 +217,161 @@ def test_no_secret_and_no_flood_reaches_the_model(example, output):
     seen = play(example, SHOW, last_result)
     assert "Mango77" not in seen
     assert "<masked>" in seen or "cut off" in seen
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        PRIVATE_KEY,
+        PRIVATE_KEY.splitlines(),
+        f"-----BEGIN OPENSSH PRIVATE KEY-----\n{KEY_BODY}",
+        f"-----BEGIN PGP PRIVATE KEY BLOCK-----\r\n\r\n{KEY_BODY}",
+        "Password:\n  Mango77",
+        "rocommunity Mango77",
+        "PGPASSWORD=Mango77",
+        "secretkey=Mango77",
+        "daemonKey Mango77",
+        *({name: "Mango77"} for name in ("api_key", "APIKEY", "sshKey", "secretValue", "tokens")),
+    ],
+)
+def test_the_log_and_the_model_get_the_same_mask(example, secret):
+    example["READS"]["show_interfaces"].function = lambda device: secret
+    seen = play(example, SHOW, last_result)
+    play(example, SHOW | {"input": {"device": secret}}, "Done.")
+    for text in (seen, Path("assistant-audit.jsonl").read_text(encoding="utf-8")):
+        assert "<masked>" in text
+        assert "Mango77" not in text
+
+
+@pytest.mark.parametrize(
+    "plain",
+    [
+        "Turkey link down",
+        "TO_TURKEY and KEYSTONE links down",
+        "The secretary has a new keyboard",
+        {"turkey": "down", "lost": 3, "load": 0.5, "up": False, "owner": None, "vlans": ["a", 7]},
+    ],
+)
+def test_ordinary_text_stays_whole(example, plain):
+    example["READS"]["show_interfaces"].function = lambda device: plain
+    assert json.loads(json.loads(play(example, SHOW, last_result))["content"]) == plain
+    assert example["masked"]({"note": plain}) == {"note": plain}
+
+
+def test_the_text_around_a_private_key_stays(example):
+    assert example["masked"](f"before\n{PRIVATE_KEY}\nafter") == "before\n<masked>\nafter"
+
+
+@pytest.fixture
+def validate(example):
+    port = {"type": "string", "pattern": "^eth[0-9]+$"}
+    properties = {
+        "port": port,
+        "ports": {"type": "array", "items": port, "maxItems": 2},
+        "peer": {"type": "object", "properties": {"address": {"type": "string", "format": "ipv4"}}},
+        "count": {"type": ["integer", "null"], "maximum": 10},
+        "order": {"type": "string", "pattern": "^ORD-"},
+        "note": {"type": "string"},
+    }
+    schema = {"type": "object", "properties": properties, "required": ["port"]}
+    return example["Tool"](print, {"name": "probe", "input_schema": schema}).validate
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"ports": ["eth1", "eth22"]},
+        {"peer": {"address": "192.0.2.1"}},
+        {"count": None},
+        {"order": "ORD-7"},
+        {"note": "Two\nlines\n"},
+    ],
+)
+def test_arguments_that_fit_the_schema_pass(validate, more):
+    assert validate({"port": "eth1", **more}) == {"port": "eth1", **more}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("port", "eth1; reload"),
+        ("port", "eth1\n"),
+        ("port", "eth1\nreload"),
+        ("port", 1),
+        ("ports", ["eth1", "eth2\n"]),
+        ("ports", ["eth1"] * 3),
+        ("peer", {"address": "192.0.2.1; reload"}),
+        ("count", True),
+        ("count", 11),
+        ("undeclared", "x"),
+    ],
+)
+def test_a_bad_argument_is_refused_by_name(validate, name, value):
+    with pytest.raises(ValueError, match=name):
+        validate({"port": "eth1", name: value})
+
+
+def test_a_tool_that_declares_nothing_waits_for_approval(example):
+    ran = []
+    tool = example["Tool"](lambda device: ran.append(device), example["site_tool"])
+    client = noclib.offline_client({"name": "site_of", "input": {"device": "p2-dng"}}, "Done.")
+    example["ask"](client, "Where is it?", {"site_of": tool})
+    assert (ran, events("site_of")) == ([], ["denied"])
+    assert list(example["READS"]) == ["site_of", "show_interfaces"]
+
+
+class Unprintable:
+    def __str__(self):
+        raise RuntimeError("no text")
+
+
+def circular():
+    rows = []
+    rows.append(rows)
+    return rows
+
+
+def strict_run_tool(call, tools):
+    """A learner's answer that passes its check, and takes any exception for a failed call."""
+    result = {"type": "tool_result", "tool_use_id": call.id}
+    try:
+        return result | {"content": json.dumps(tools[call.name](**call.input))}
+    except Exception as error:
+        return result | {"content": str(error), "is_error": True}
+
+
+@pytest.mark.parametrize("own", [{}, {"run_tool": strict_run_tool}], ids=["solution", "own"])
+@pytest.mark.parametrize(
+    ("output", "shown"),
+    [
+        ({"at": datetime(2026, 3, 1, tzinfo=UTC)}, "2026-03-01"),
+        ({("edge1", "eth1"): {"down"}}, "down"),
+        (Unprintable(), "The call ran"),
+        (circular(), "The call ran"),
+    ],
+    ids=["datetime", "tuple key", "unprintable", "circular"],
+)
+def test_a_write_that_ran_is_not_reported_as_failed(example, own, output, shown):
+    example.update(own, ask_person=lambda call: "yes")
+    example["WRITES"]["set_interface"].function = lambda **arguments: output
+    result = json.loads(play(example, SHUT, last_result))
+    assert not result.get("is_error")
+    assert shown in result["content"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "then", "code", "warned"),
+    [
+        ("yes", 401, 1, True),
+        ("yes", " ", 1, True),
+        ("yes", "Done.", 0, False),
+        ("no", 401, 1, False),
+    ],
+)
+def test_no_answer_after_a_write_says_so(example, monkeypatch, capsys, typed, then, code, warned):
+    example["ask_person"] = lambda call: typed
+    example["connect"] = lambda *options: noclib.offline_client(SHUT, then)
+    monkeypatch.setattr(sys, "argv", ["assistant.py", "--write", "Tidy up"])
+    assert example["main"]() == code
+    assert ("set_interface" in capsys.readouterr().err) == warned

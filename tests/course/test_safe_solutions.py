@@ -4,6 +4,8 @@ import asyncio
 import json
 from datetime import UTC, datetime
 
+import pytest
+
 import noclib
 from noclib.course.assistant import reference
 from noclib.course.checking.trial import block_for
@@ -22,11 +24,17 @@ def test_the_log_holds_no_password(tmp_path):
     assert "Mango77" not in text
 
 
-def test_an_output_that_is_no_json_does_not_end_the_loop():
+@pytest.mark.parametrize(
+    ("output", "shown"),
+    [(datetime(2026, 3, 1, tzinfo=UTC), "2026-03-01"), ({("sw7", 1): "up"}, "The call ran")],
+)
+def test_an_output_that_is_no_json_is_no_failed_call(output, shown):
     names = reference()
     definition = {"name": "now", "input_schema": {"type": "object", "properties": {}}}
-    tools = {"now": names["Tool"](datetime.now, definition)}
-    assert names["run_tool"](block_for("now"), tools)["is_error"]
+    tools = {"now": names["Tool"](lambda: output, definition)}
+    result = names["run_tool"](block_for("now"), tools)
+    assert "is_error" not in result
+    assert shown in result["content"]
 
 
 def test_the_server_needs_consent_and_masks(require_module):

@@ -75,7 +75,7 @@ def test_the_script_and_its_tests_run_with_noclib_absent(folder, capsys):
     yours = [EXERCISES[name].solution for name in ("ask_person", "report_answer")]
     text = text.replace(scripts.UNFINISHED, "\n".join(yours) + "\n")
     subnet_of = f"import ipaddress\n{EXERCISES['subnet_of'].solution}\n"
-    line = re.search(r"Tool\(subnet_of.*", "\n".join(cell.source for cell in cells()))[0]
+    line = re.search(r"(?s)Tool\(\s*subnet_of.*\),", cells()[-1].source)[0]
     text = text.replace("TOOLS = [", f"{subnet_of}TOOLS = [{line}")
     (folder / "assistant.py").write_text(text, encoding="utf-8")
     with (folder / "test_assistant.py").open("a", encoding="utf-8") as file:
@@ -92,7 +92,7 @@ def test_the_script_and_its_tests_run_with_noclib_absent(folder, capsys):
     scripts.python("-m", "pytest")
     assert "5 passed" in capsys.readouterr().out
 
-    text = text.replace("without_secrets(tool(**arguments))", "tool(**arguments)")
+    text = text.replace("output = masked(output)", "")
     (folder / "assistant.py").write_text(text, encoding="utf-8")
     scripts.python("-m", "pytest")
     assert "1 failed, 4 passed" in capsys.readouterr().out

@@ -1,6 +1,6 @@
 """The pieces of the learner's assistant, in order. A later piece may replace an earlier one.
 
-They use only the standard library and `anthropic`, so that they can leave as a script.
+They use only the standard library, `anthropic` and `jsonschema`, so they can leave as a script.
 """
 
 from dataclasses import dataclass
@@ -24,11 +24,10 @@ from pathlib import Path"""
 
 SYSTEM = "You are a NOC assistant. Read the network's state with tools. Never guess."
 
-TOOL = '''\
-class Tool:
+TOOL = r'''class Tool:
     """A function and its definition, kept together."""
 
-    def __init__(self, function, definition, writes=False):
+    def __init__(self, function, definition, writes=True):
         self.function = function
         self.definition = definition
         self.name = definition["name"]
@@ -39,19 +38,20 @@ class Tool:
 
     def validate(self, arguments):
         """Return the arguments, or raise an error that says what is wrong with them."""
-        schema = self.definition["input_schema"]
-        types = {"string": [str], "integer": [int], "number": [int, float], "boolean": [bool]}
-        for name in schema.get("required", []):
-            if name not in arguments:
-                raise ValueError(f"{name} is required.")
-        for name, value in arguments.items():
-            rule = schema["properties"].get(name)
-            if rule is None or type(value) not in types.get(rule.get("type"), []):
-                raise ValueError(f"{name} must be as this says: {schema['properties']}")
-            too_low = "minimum" in rule and value < rule["minimum"]
-            too_high = "maximum" in rule and value > rule["maximum"]
-            if too_low or too_high or value not in rule.get("enum", [value]):
-                raise ValueError(f"{name} must be as this says: {rule}")
+        # Imported here, because the import takes a second.
+        from jsonschema import Draft202012Validator, FormatChecker, ValidationError, validators
+
+        def pattern(validator, regex, value, schema):
+            # In Python, $ also matches before a final newline, which is Enter to a router.
+            if isinstance(value, str) and (value.endswith("\n") or not re.search(regex, value)):
+                yield ValidationError(f"{value!r} does not match {regex!r}")
+
+        # A schema allows arguments that it does not name, unless it says otherwise.
+        schema = {"additionalProperties": False, **self.definition["input_schema"]}
+        Validator = validators.extend(Draft202012Validator, {"pattern": pattern})
+        errors = Validator(schema, format_checker=FormatChecker()).iter_errors(arguments)
+        if problems := [f"{error.json_path}: {error.message}" for error in errors]:
+            raise ValueError("; ".join(problems))
         return arguments'''
 
 DENIAL = """\
@@ -59,13 +59,28 @@ def denial(call):
     text = "The operator denied this call. Do not try it again."
     return {"type": "tool_result", "tool_use_id": call.id, "content": text, "is_error": True}"""
 
-MASKED = r"""def masked(arguments):
-    signs = r"passw|passphrase|secret|community|token|key\b"
-    safe = {}
-    for name, value in arguments.items():
-        secret = re.search(signs, f"{name} {value}".lower())
-        safe[name] = "<masked>" if secret else value
-    return safe"""
+MASKED = r'''def masked(value):
+    """Return a copy that JSON can hold, with the secrets hidden."""
+    # Add the words that your routers use. "key" counts in "apikey", but not in "Turkey".
+    key = "(?<!(?<![a-z])(?:tur|mon|don|hoc|joc))key"
+    words = f"password|passwd|passphrase|secret|community|token|{key}"
+    sign = f"(?i:(?:{words})s?)(?:(?![A-Za-z])|(?<=[a-z])(?=[A-Z]))"  # "keyId", not "keyboard"
+    private_key = r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|\Z)"
+
+    if value is None or isinstance(value, int | float):
+        return value
+    if isinstance(value, dict):
+        safe = {}
+        for name, each in value.items():
+            label = masked(str(name)) if " " in str(name) else str(name)  # it may be a config line
+            safe[label] = "<masked>" if re.search(sign, str(name)) else masked(each)
+        return safe
+    if isinstance(value, list | tuple):
+        if not any(isinstance(each, str) and re.search(private_key, each) for each in value):
+            return [masked(each) for each in value]
+        value = "\n".join(map(str, value))  # the items are the lines of a private key
+    text = re.sub(private_key, "<masked>", str(value))
+    return re.sub(rf"({sign})(?:[:=]\s*)?.+", r"\1 <masked>", text)'''
 
 CHAIN = (
     # Lesson 01

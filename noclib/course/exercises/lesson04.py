@@ -36,6 +36,8 @@ UNLISTED = N_("It needs handling of its own, which this exercise leaves out.")
         "validation and the call in one `try`.",
         "In the `try`: `tool(**tool.validate(call.input))`. After `except Exception as error:`, "
         'return a result with `"content": str(error)` and `"is_error": True`.',
+        "Put `json.dumps(output, default=str)` in a second `try`, below the first. The tool has "
+        "run by then, so neither outcome of the second `try` has `is_error`.",
     ],
     solution="""
         def safe_tool(call, tools):
@@ -46,9 +48,13 @@ UNLISTED = N_("It needs handling of its own, which this exercise leaves out.")
             tool = tools[call.name]
             try:
                 output = tool(**tool.validate(call.input))
-                return {**result, "content": json.dumps(output)}
             except Exception as error:
                 return {**result, "content": f"{type(error).__name__}: {error}", "is_error": True}
+            try:
+                text = json.dumps(output, default=str)
+            except Exception:
+                text = "The call ran, but its output cannot be sent. Do not repeat the call."
+            return {**result, "content": text}
     """,
 )
 def safe_tool(answer: Any) -> None:
