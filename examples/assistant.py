@@ -11,6 +11,7 @@ import argparse
 import builtins
 import os
 import sys
+from collections.abc import AsyncIterator, Awaitable, Generator
 
 import anthropic
 import jsonschema  # noqa: F401 (if it is missing, stop now, and not at the first call)
@@ -248,7 +249,6 @@ INTERFACE = {"type": "string", "description": "The interface's name, e.g. eth1"}
 STATE = {"type": "string", "enum": ["up", "down"]}
 
 # Declare each read with writes=False. Any other tool needs --write, and a person's approval.
-# A tool is a plain function that returns its output: not `async`, and with no `yield`.
 TOOLS = [
     Tool(site_of, site_tool, writes=False),
     Tool(show_interfaces, define(show_interfaces, device=DEVICE), writes=False),
@@ -297,6 +297,8 @@ def shielded(tool, writes_started):
             writes_started.append(tool.name)
         try:
             output = tool(**arguments)
+            if isinstance(output, AsyncIterator | Awaitable | Generator):  # it has done nothing yet
+                raise TypeError("The tool did not run. It must not be async, or use yield.")
         except Exception as error:
             words = masked(f"{type(error).__name__}: {error}")
             raise RuntimeError(words[:MAX_RESULT_CHARACTERS]) from None

@@ -1,6 +1,7 @@
 """examples/assistant.py: as a program against `noc serve`, and against scripted turns."""
 
 import ast
+import asyncio
 import json
 import os
 import runpy
@@ -375,3 +376,12 @@ def test_no_answer_after_a_write_says_so(example, monkeypatch, capsys, typed, th
     monkeypatch.setattr(sys, "argv", ["assistant.py", "--write", "Tidy up"])
     assert example["main"]() == code
     assert ("set_interface" in capsys.readouterr().err) == warned
+
+
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+@pytest.mark.parametrize("make", [lambda: asyncio.sleep(0), lambda: (row for row in "ab")])
+def test_a_tool_that_never_began_is_no_success(example, make):
+    example["ask_person"] = lambda call: "yes"
+    example["WRITES"]["set_interface"].function = lambda **arguments: make()
+    result = json.loads(play(example, SHUT, last_result))
+    assert (result["is_error"], "did not run" in result["content"]) == (True, True)
