@@ -1,9 +1,10 @@
 import json
+import random
 from pathlib import Path
 
 import pytest
 
-from noclib.masking import MASK, TRIGGERS, mask, mask_data, secrets_in
+from noclib.masking import HINTS, MASK, mask, mask_data, secrets_in
 
 CAPTURES = Path(__file__).parent / "network" / "captures" / "healthy"
 # Model-written lines with made-up secrets. A line with no secret must stay whole.
@@ -115,6 +116,60 @@ export TACACS_KEY=«cisco»
 {'host': 'pe1', 'secret': '«cisco»'}
 <authentication-key>«cisco»</authentication-key>
 rocommunity «public» 192.0.2.0/24
+snmp-server host 192.0.2.40 inform version 2c «orchid»
+snmp-server host 192.0.2.40 trap version 2c «orchid»
+snmp-server host 192.0.2.40 trap «orchid»
+snmp-server host 192.0.2.40 version 2c «orchid» udp-port 162
+ ospfv3 encryption ipsec spi 4242 esp null md5 0 «0123abcd»
+ ospfv3 encryption ipsec spi 4242 esp 3des 7 «0123abcd» sha1 7 «4567abcd»
+ ip pim hello-authentication ah-md5 3 «0123abcd»
+ike authentication pre-share «orchid»
+set snmp community read-write «orchid»
+set snmp community read-only «orchid»
+snmp.community=«orchid»
+SNMP_COMMUNITY=«12345»
+Authorization: Bearer «orchid»
+curl -H 'Proxy-Authorization: Basic «b3JjaGlk»' https://192.0.2.1
+sent {"Authorization": "Bearer «orchid»"}
+sent {"name": "DB_PASSWORD", "value": "«orchid»"}
+sent {'Key': 'api_key', 'Value': '«orchid»'}
+<add key="db.password" value="«orchid»"/>
+password manager user-name "ops" sha256 "«0123abcd»"
+sntp authentication key-id 1 authentication-mode md5 key-value "«orchid»"
+ mode pre-shared-key ckn 0123 cak "«4567»"
+username it password 0 «this is not for you»
+unheard-of password «Orchid-77»
+ unheard-of password «orchid»
+ unheard-of session-key 7 «0822455D»
+! enable secret «orchid»
+backups/pe1.cfg:12:enable secret «orchid»
+backups/pe1.cfg: neighbor 10.0.0.1 password «orchid»
+[~pe1-aaa]local-user ops password cipher «orchid»
+ops@pe1# set protocols bgp group X authentication-key «orchid»
+10:00:01 pe1 ops tty1 stop task_id=7 cmd=username bob secret «orchid» <cr>
+user=ops cmd=configure terminal ; router bgp 64500 ; password «orchid»
+UI_CMDLINE_READ_LINE: User 'ops', command 'set snmp community «orchid»'
+SHELL/5/CMDRECORD: (User=ops, Command="snmp-agent community read «orchid»")
+Run `enable secret «orchid»` on pe1
+Please apply neighbor 10.0.0.1 password «Orchid-77» on pe1
+host: pe1 password: «Orchid-77» port: 22
+backup --password «orchid» --host pe1
+username ops password 0 «password»
+enable password 0 «secret»
+ neighbor IN password «orchid»
+set security ike gateway A pre-shared-key «orchid»
+  Authentication MD5, key-string "«orchid»"
+ set session-key «inbound ah 300 0123abcd»
+pe1(config)#unheard-of password «orchid»
+Dec 31 10:00:00 pe1 neighbor 10.0.0.1 password «orchid»
+SHELL_CMD: -User=ops; Command is snmp-agent community read «orchid»
+type=update:user=ops:cmd=enable password «orchid»
+    3     1      ops@vty0     | key «orchid»
+ unheard-of 192.0.2.9 key «orchid»
+snmp-server community «a="b»
+  password: «salt and pepper»
+  Password   : «orchid»
+<community>«orchid»</community>
 """.splitlines()
 
 HARMLESS = """\
@@ -150,6 +205,50 @@ crypto key generate rsa modulus 2048
 whiskey tango
 A cut cable and a wrong password look the same
 cp /etc/passwd /tmp/users
+FATAL: password authentication failed for user "app"
+password authentication failed for user "app"
+ERROR:  duplicate key value violates unique constraint "orders_pkey"
+DETAIL:  Key (id)=(7) already exists.
+Access denied for user 'app'@'192.0.2.7' (using password: YES)
+couldn't find key DB_HOST in ConfigMap prod/app-config
+missing key DB_HOST
+Error: secret "db-login" not found
+MountVolume.SetUp failed for volume "tls" : secret app-tls not found
+nginx: [emerg] cannot load certificate key "/etc/nginx/site.key"
+[error] 7#7: *1 user "ops": password mismatch, client: 192.0.2.7
+sshd[812]: Accepted password for ops from 192.0.2.7 port 51022 ssh2
+sshd[812]: error: maximum authentication attempts exceeded
+passwd: password updated successfully
+sudo: ops : 3 incorrect password attempts ; TTY=pts/0 ; PWD=/home/ops ; USER=root
+failed to refresh token: context deadline exceeded
+    for key in settings:
+    password = os.environ["DB_PASSWORD"]
+    if password == other:
+License key expires 2027-01-01
+license key expires 2027-01-01
+User entered a bad password 3 times
+customer password portal down
+API key rotation overdue
+Đổi password router giúp khách
+khách báo password wifi không đúng
+Quên mật khẩu: khách cần cấp lại
+Extended Community: Route-Target-AS:64500:77
+Community: 4227072077 no-export
+ lacp active administrative-key 32770
+set system authentication-order [ tacplus password ]
+    authentication-order [ radius password ];
+ntp server 192.0.2.9 key 12 prefer
+ isis authentication mode md5 level-2
+Authorization: read-only
+[INFO] loading key material
+<td>API key rotation</td>
+    answer = getpass(prompt='Password: ', stream=out)
+  so we replaced the private key file.
+MD5 password: Disabled
+<community>64500:77</community>
+<send-community>true</send-community>
+The neighbor 10.0.0.1 password differs between the two routers
+sent {"name": "DB_HOST", "value": "db1"}
 """.splitlines()
 
 
@@ -210,7 +309,7 @@ def test_data_is_copied_and_masked_by_key():
     "filler", [" ", '"', "[", "username ", "://a:", "$1", "\\", "key 1 ", 'community "', "a,pwd\n"]
 )
 def test_a_hostile_line_hides_no_secret_after_it(filler):
-    text = filler * (20_000 // len(filler)) + " ".join(TRIGGERS) + "\nenable secret hunter2"
+    text = filler * (20_000 // len(filler)) + " ".join(sorted(HINTS)) + "\nenable secret hunter2"
     assert mask(text).endswith(f"enable secret {MASK}")
 
 
@@ -284,3 +383,65 @@ def test_harmless_data_reaches_the_model(data):
 def test_the_secrets_of_a_value_are_listed_bare():
     value = {"password": 1234, "auth_key": {"a": ["one"]}, "lines": ['set pwd "two words"', "ok"]}
     assert secrets_in(value) == {"1234", "one", "two words"}
+
+
+@pytest.mark.parametrize(
+    ("data", "masked"),
+    [
+        ({"Authorization": "Bearer orchid"}, {"Authorization": f"Bearer {MASK}"}),
+        ({"authorization": ["Basic orchid"]}, {"authorization": MASK}),
+        ({"name": "DB_PASSWORD", "value": "orchid"}, {"name": "DB_PASSWORD", "value": MASK}),
+        ({"Value": "orchid", "Key": "api-key"}, {"Value": MASK, "Key": "api-key"}),
+    ],
+)
+def test_a_header_and_a_named_value_are_hidden(data, masked):
+    assert mask_data(data) == masked
+    assert json.loads(mask(json.dumps(data))) == masked
+    assert any(secret.endswith("orchid") for secret in secrets_in(data))
+
+
+def test_a_named_value_in_yaml_is_hidden():
+    plain, masked = plain_and_masked(
+        "env:\n- name: DB_PASSWORD\n  value: «two words»\n- name: DB_HOST\n  value: db1"
+    )
+    assert mask(plain) == masked
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["id", "subject"], ["T-1", "Reset password"], ["T-2", "Link down"]],
+        [["owner", "subject"], ["an", "WiFi password"], ["binh", "Link down"]],
+        [["T-1", "WiFi password"], ["T-2", "Link down"]],
+        [["Reset password", "open"], ["Link down", "closed"]],
+        [["an", "Quên mật khẩu"], ["binh", "Mất mạng"]],
+    ],
+)
+def test_a_ticket_about_a_password_is_not_a_header(rows):
+    assert mask_data(rows) == rows
+    for separator in ",;\t|":
+        text = "\n".join(map(separator.join, rows))
+        assert mask(text) == text
+
+
+def test_a_config_is_masked_in_json_that_was_cut_off_or_encoded_twice():
+    plain, masked = plain_and_masked('Hà Nội\n key-string "«orchid»"\n password «orchid»\nend')
+    for wrap in (
+        lambda config: json.dumps({"config": config})[:-4],
+        lambda config: "got " + json.dumps({"body": json.dumps({"config": config})}),
+        lambda config: f"got {[config]}",
+        lambda config: f"got {config.encode()}",
+    ):
+        assert mask(wrap(plain)) == wrap(masked)
+
+
+def test_escaped_line_breaks_need_no_quotes():
+    assert "orchid" not in mask(r"config=!\n enable secret orchid\nend")
+
+
+def test_random_words_raise_nothing_and_hide_no_secret_on_the_next_line():
+    words = " ".join(FORMS + HARMLESS).split() + list("\"'`\\;:#=")
+    chance = random.Random(1)
+    for _ in range(2000):
+        line = chance.choice(["", " "]).join(chance.choices(words, k=chance.randint(1, 8)))
+        assert "hunter2" not in mask(f"{line}\n!\nenable secret hunter2"), line
