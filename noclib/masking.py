@@ -95,13 +95,13 @@ def _inside_quotes(text: str, start: int, end: int) -> Span:
 COMMANDS = _words("""
     aaa ap apply area authentication bfd bgp client config configure create createuser crypto cts
     digest domain dot1x enable failover glbp hsrp hwtacacs ike ikev1 ikev2 ip ipsec ipv6 isakmp isis
-    l2tp ldap ldp line local mgmtuser mpls msdp neighbor net nhrp no ntp nv ospf ospfv3 peer ppp
-    pptp radius rip rocommunity rocommunity6 rwcommunity rwcommunity6 security server set snmp
-    snmpv3 sntp standby super tacacs undo user username vpdn vrrp vtp wlan wpa
+    l2tp ldap ldp line local mgmtuser mpls msdp neighbor net nhrp ntp nv ospf ospfv3 peer ppp pptp
+    radius rip rocommunity rocommunity6 rwcommunity rwcommunity6 security server set sip smtp snmp
+    snmpv3 sntp standby super tacacs user username vpdn vrrp vtp wlan wpa
 """)
 # A secret follows a keyword.
 KEYWORD = _pattern(r"""
-    key | cak | (?!nopassword|-) [\w-]*? (?:
+    key | cak | (?!nopassword|--) [\w-]*? (?:
         password6? | passwd | passphrase | secret | psk | pwd | phash | (?:auth|priv)[-_]pass
         | password-(?:value|encrypt|encrypted) | key-?string | key-octet-string | key-value
         | community-string | securityname | (?:id|auth.|api.|access.)token
@@ -153,6 +153,7 @@ SNMP_FILLERS = _words("""
     0 6 7 8 cipher clear create encrypted inform informs read read-only read-write readonly
     readwrite ro rw simple trap traps write
 """)
+NOT_A_COMMUNITY = _words("; { add filter-vrf set source-interface string strings")
 SNMP_WITH_ARGUMENT = _words("udp-port use-vrf version vrf")
 # A command may begin after a prompt, or after a log's label for a command.
 PROMPT = _pattern(r"""
@@ -168,6 +169,7 @@ ADDRESS = re.compile(r"(?:\d++\.){3}\d++")
 WORD = re.compile(rf"""
     {QUOTED} | ; | (?: [^\s"'`;] | (?<![=(\[{{:,])["'`] | ;(?!\s*+(?:$|[}}\#])) )++
 """, re.VERBOSE)  # fmt: skip
+INDENT = re.compile(r"[\W\d]{1,80}+(?:(?:no|undo) )?", re.IGNORECASE)
 MARGIN = re.compile(r"(?:[\w./+-]*+:(?=\S)){0,2}[-+!|(]*+")  # of a diff, a comment or grep's output
 
 
@@ -210,21 +212,21 @@ class _Line:
 
     def follow(self, at: int) -> None:
         """Note where a command begins or ends."""
-        typed = self.found[at][0]
-        if self.shape != "sure" and typed != MASK and (prompt := PROMPT.match(typed)):
-            typed, self.shape = typed[prompt.end() :], None
+        written = self.found[at][0]
+        if self.shape != "sure" and written != MASK and (prompt := PROMPT.match(written)):
+            written, self.shape = written[prompt.end() :], None
             self.prompted = any(map(str.isalpha, prompt[0]))  # a bare # or > begins a comment
-        if self.shape is None and (margin := MARGIN.match(typed)):
-            typed = typed[margin.end() :]
-        word = self.words[at] = typed.lower()
+        if self.shape is None and (margin := MARGIN.match(written)):
+            written = written[margin.end() :]
+        word = self.words[at] = written.lower()
         if word.endswith((":", ";", ",")) and not word.endswith("::"):
             self.shape = None
         elif self.shape != "sure" and SURE_START.match(f"{word} {self.word(at + 1)}"):
             word = self.words[at] = re.split("[|,=]", word)[-1]
             self.begin(at, word)
         elif self.shape is None:
-            if word[:1].isalpha():
-                self.begin(at, typed)
+            if word[:1].isalpha() and word not in ("no", "undo"):  # `no password supplied`
+                self.begin(at, written)
         elif self.shape == "prose":  # a sentence may quote a command without quotation marks
             self.shape = "perhaps" if word.partition("-")[0] in COMMANDS else "prose"
         elif word in SENTENCE and self.word(at - 1) not in BEFORE_A_NAME:
@@ -234,14 +236,13 @@ class _Line:
         if self.shape in ("sure", "perhaps"):
             self.seen.update(word.split("-"))
 
-    def begin(self, at: int, typed: str) -> None:
+    def begin(self, at: int, written: str) -> None:
         word, start = self.words[at], self.found[at].start()
         self.first, self.seen, self.has_secret = at, set(), False
         self.in_sentence = self.shape is not None
-        before = self.text[: min(start, 80)]
-        self.indented = self.prompted or (start > 0 and not any(map(str.isalpha, before)))
+        self.indented = self.prompted or bool(INDENT.fullmatch(self.text, 0, start))
         declared = word.partition("-")[0] in COMMANDS
-        if word in SENTENCE or (typed.istitle() and not self.prompted):
+        if word in SENTENCE or (written.istitle() and not self.prompted):
             self.shape = "perhaps" if declared or KEYWORD.fullmatch(word) else "prose"
         elif declared or (KEYWORD.fullmatch(word) and (self.indented or "-" in word)):
             self.shape = "sure"
@@ -267,6 +268,7 @@ class _Line:
         value, between = self.word(start), self.words[at + 1 : start]
         if not value or SETTING.fullmatch(value):
             return None
+        # The line says how the secret is stored, as in `password encrypted` or `auth sha`.
         typed = any(each in STORAGE or ALGORITHM.fullmatch(each) for each in between)
         if word == "key":
             found = self.is_key(at, start) and self.fits(at, start, typed)
@@ -324,14 +326,15 @@ class _Line:
         numbered = start > at + 1 and self.words[start - 1].isdigit()
         if self.shape == "sure" and (typed or numbered):
             return True
-        if value in SENTENCE or _ends_a_phrase(value):
+        if self.is_prose(start):
             return False
         common = word in ("key", "secret")  # these also have other meanings
         goes_on = not SENTENCE.isdisjoint(rest)
         if self.shape == "sure":
-            doubtful = common or (
-                (at == self.first or self.in_sentence) and not _looks_secret(value)
-            )
+            if _looks_secret(value):
+                doubtful = common and at == self.first  # `key DB_HOST not found`
+            else:
+                doubtful = common or at == self.first or self.in_sentence
             return not (doubtful and goes_on and self.word(start + 1) not in OPTIONS)
         if _looks_secret(value) and (typed or numbered or not common):
             return True
@@ -342,9 +345,17 @@ class _Line:
         # One word ends the line, as in FRR's `password zebra`.
         if typed or (numbered and not value.isdigit()) or at == 0:
             return True
-        if any(map(ADDRESS.fullmatch, self.words[max(self.first, at - 6) : at])):
+        has_peer = any(map(ADDRESS.fullmatch, self.words[max(self.first, at - 6) : at]))
+        if has_peer or self.word(at - 2) in ("user", "username"):
             return True
         return self.indented and (not common or _looks_secret(value))
+
+    def is_prose(self, at: int) -> bool:
+        """Whether a value is a word of a sentence. In a command, a secret may end with a dot."""
+        word = self.words[at]
+        is_command = self.shape == "sure" and not self.in_sentence and at > self.first + 1
+        ends = word.endswith(":" if is_command else (".", ",", ":"))
+        return word in SENTENCE or (ends and bool(PLAIN_WORD.fullmatch(word)))
 
     def last_word(self, at: int) -> int:
         while self.words[at][0] not in "\"'`" and (following := self.word(at + 1)):
@@ -366,15 +377,9 @@ class _Line:
             elif word in SNMP_FILLERS and following and following not in OPTIONS:
                 at += 1
         word = self.word(at)
-        if word in SENTENCE or word in ("", ";", "{", "filter-vrf", "source-interface"):
-            return None
-        if word in ("add", "set", "string", "strings") or _ends_a_phrase(word):
+        if not word or word in NOT_A_COMMUNITY or self.is_prose(at):
             return None
         return (at, at) if self.shape == "sure" or self.indented or _looks_secret(word) else None
-
-
-def _ends_a_phrase(word: str) -> bool:
-    return word.endswith((".", ",", ":")) and bool(PLAIN_WORD.fullmatch(word))
 
 
 def _is_filler(word: str) -> bool:

@@ -10,7 +10,7 @@ CAPTURES = Path(__file__).parent / "network" / "captures" / "healthy"
 # Model-written lines with made-up secrets. A line with no secret must stay whole.
 CASES = Path(__file__).with_name("masking.jsonl").read_text(encoding="utf-8").splitlines()
 
-# What stands between « and » must be hidden, and nothing else may change.
+# Model-written. What stands between « and » must be hidden, and nothing else may change.
 FORMS = """\
 enable secret 5 «$1$abcd$0123456789»
 enable password level 7 «two words»
@@ -170,6 +170,11 @@ snmp-server community «a="b»
   password: «salt and pepper»
   Password   : «orchid»
 <community>«orchid»</community>
+set ns rpcNode 192.0.2.1 -password «orchid»
+unheard-of user ops password «orchid»
+ no password «orchid»
+enable secret «orchid.»
+Run enable secret «Orchid-77» on pe1
 """.splitlines()
 
 HARMLESS = """\
@@ -246,6 +251,7 @@ Authorization: read-only
   so we replaced the private key file.
 MD5 password: Disabled
 <community>64500:77</community>
+psql: error: fe_sendauth: no password supplied
 <send-community>true</send-community>
 The neighbor 10.0.0.1 password differs between the two routers
 sent {"name": "DB_HOST", "value": "db1"}
