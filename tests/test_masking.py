@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from noclib.masking import HINTS, MASK, mask, mask_data, secrets_in
+from noclib.masking import MASK, mask, mask_data, secrets_in
+from noclib.masking.words import HINTS
 
 CAPTURES = Path(__file__).parent / "network" / "captures" / "healthy"
 # Model-written lines with made-up secrets. A line with no secret must stay whole.
@@ -451,3 +452,8 @@ def test_random_words_raise_nothing_and_hide_no_secret_on_the_next_line():
     for _ in range(2000):
         line = chance.choice(["", " "]).join(chance.choices(words, k=chance.randint(1, 8)))
         assert "hunter2" not in mask(f"{line}\n!\nenable secret hunter2"), line
+
+
+def test_the_lines_under_a_yaml_name_are_hidden():
+    text = "db:\n  password: |\n    orchid\n    tulip\n  port: 5432\n"
+    assert mask(text) == f"db:\n  password: |\n    {MASK}\n  port: 5432\n"

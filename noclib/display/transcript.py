@@ -198,10 +198,10 @@ def _part(block: dict[str, Any], lane: int, numbers: dict[str, int], masked: set
         if isinstance(content, list) and all(_is_block(each) for each in content):
             content = "\n".join(unmarked(describe(each)) for each in content)
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-        if text != unmarked(text):
-            label, text = " · ".join([label, _("marked untrusted")]), unmarked(text)
         if call_id in masked or MASK in str(block.get("content")):
             label = " · ".join([label, _("secrets hidden")])
+        if text != unmarked(text):
+            label, text = " · ".join([label, _("marked untrusted")]), unmarked(text)
         return Part(TOOLS, label, clip(text, PREVIEW_CHARS), is_code=True, is_error=failed)
     return Part(
         lane,

@@ -176,8 +176,9 @@ def test_a_refused_question_is_not_sent_again_but_its_writes_are_remembered():
 
 @pytest.mark.slow
 def test_the_folder_works_when_it_is_copied_out(tmp_path):
-    shutil.copytree(PACKAGE / "agent", tmp_path / "mine" / "agent")
-    for name in ("errors.py", "masking.py", "models.py"):
+    for name in ("agent", "masking"):
+        shutil.copytree(PACKAGE / name, tmp_path / "mine" / name)
+    for name in ("errors.py", "models.py"):
         shutil.copy(PACKAGE / name, tmp_path / "mine")
     program = """
 import sys
