@@ -13,4 +13,5 @@ running       timeouts, threads and async tools
 json_schema   hand-written schemas
 trail         what is logged of a call; `audit` and `audit_chain` are the log's file
 saving        a run as JSON; `decisions` lets only one copy of a saved run decide a write
+saved_v1      reads the first version of that JSON
 """

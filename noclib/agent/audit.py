@@ -1,8 +1,6 @@
 """The audit log: one line of JSON for each call, chained by hashes."""
 
 import getpass
-import glob
-import gzip
 import hashlib
 import json
 import os
@@ -23,7 +21,7 @@ OWN_FIELDS = {"version", "time", "user", "previous", "hash"}
 
 
 class AuditError(NocError):
-    """The log, or the record of decisions beside it, cannot be used."""
+    """The log cannot be written."""
 
 
 def current_user() -> str:
@@ -53,19 +51,6 @@ class AuditLog:
             if entry.get("outcome") == "started":
                 os.fsync(file.fileno())
                 _sync_folder(self.path.parent)
-
-    def find(self, **fields: str) -> list[dict[str, Any]]:
-        """The entries that have these values, also in rotated files such as `audit.jsonl.2.gz`."""
-        sign = json.dumps(next(iter(fields.values()))).encode()
-        lines: list[bytes] = []
-        for path in self.path.parent.glob(f"{glob.escape(self.path.name)}*"):
-            try:
-                with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-                    lines += (line for line in file if sign in line)
-            except (OSError, EOFError) as error:
-                raise AuditError(f"Cannot read the audit log {path}: {error}") from None
-        entries = (chain.entry_in(line.decode("utf-8-sig", errors="replace")) for line in lines)
-        return [entry for entry in entries if entry and fields.items() <= entry.items()]
 
     @contextmanager
     def _held(self) -> Iterator[None]:

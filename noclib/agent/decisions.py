@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from .audit import LOCK_SECONDS, AuditError
+from ..errors import NocError
+from ..masking import mask
+from .audit import LOCK_SECONDS
 from .calls import State
 
 if TYPE_CHECKING:
@@ -22,8 +24,12 @@ SCHEMA = (
        PRIMARY KEY (run, call))""",
     f"PRAGMA user_version = {VERSION}",
 )
-SELECT = "SELECT state, decided_by, result FROM writes WHERE run = ? AND call = ?"
+SELECT = "SELECT call, state, decided_by, result FROM writes WHERE run = ?"
 UPDATE = "UPDATE writes SET state = ?, decided_by = ?, result = ? WHERE run = ? AND call = ?"
+
+
+class DecisionError(NocError):
+    """The record cannot be used, so no saved write can be decided."""
 
 
 class Row(NamedTuple):
@@ -42,26 +48,32 @@ class Decisions:
             add = "INSERT OR IGNORE INTO writes (run, call, state) VALUES (?, ?, 'waiting')"
             database.execute(add, (self.run_id, call_id))
 
+    def rows(self) -> dict[str, Row]:
+        """The run's writes, by their `tool_use_id`."""
+        with self._transaction() as database:
+            found = database.execute(SELECT, (self.run_id,))
+            return {call_id: Row(*row) for call_id, *row in found}
+
     def claim(self, call_id: str, decision: Row) -> Row | None:
         """Store the decision and return None. If another copy was first, return its decision."""
         with self._transaction() as database:
-            found = database.execute(SELECT, (self.run_id, call_id)).fetchone()
+            found = database.execute(f"{SELECT} AND call = ?", (self.run_id, call_id)).fetchone()
             if found is None:
-                raise AuditError(
+                raise DecisionError(
                     f"{self.path} does not know this run, so it cannot show whether the write has "
                     "run. Give `audit=` a path in the folder that the run was saved with. If that "
                     "folder is lost, go on without the write: "
                     'agent.run(question, history=saved["messages"]).'
                 )
-            if found[0] != "waiting":
-                return Row(*found)
-            database.execute(UPDATE, (*decision, self.run_id, call_id))
+            if found[1] != "waiting":
+                return Row(*found[1:])
+            database.execute(UPDATE, (*_masked(decision), self.run_id, call_id))
             return None
 
     def finish(self, call_id: str, outcome: Row) -> None:
         """Store how a write ended that this copy has claimed."""
         with self._transaction() as database:
-            database.execute(UPDATE, (*outcome, self.run_id, call_id))
+            database.execute(UPDATE, (*_masked(outcome), self.run_id, call_id))
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator["Connection"]:
@@ -76,13 +88,18 @@ class Decisions:
                 database.execute("BEGIN IMMEDIATE")
                 [version] = database.execute("PRAGMA user_version").fetchone()
                 if version > VERSION:
-                    raise AuditError(f"{self.path} has a newer format. Upgrade, and try again.")
+                    raise DecisionError(f"{self.path} has a newer format. Upgrade, and try again.")
                 for statement in () if version else SCHEMA:
                     database.execute(statement)
                 yield database
                 database.execute("COMMIT")
         except (OSError, sqlite3.Error) as error:
-            raise AuditError(
+            raise DecisionError(
                 f"Cannot use the record of decisions, {self.path}: {error}. "
                 "Check its folder, its permissions and the free space."
             ) from None
+
+
+def _masked(row: Row) -> Row:
+    """The file outlives the run, so it is masked as the log is."""
+    return row._replace(result=row.result and mask(row.result))

@@ -16,7 +16,7 @@ from .audit import AuditError, AuditLog, current_user
 from .blocks import Json
 from .calls import Call, State
 from .conversation import Conversation
-from .decisions import Decisions, Row
+from .decisions import DecisionError, Decisions, Row
 from .results import Mask, Unsendable, to_content, to_text
 from .running import Job, TimedOut
 from .tools import UNDECLARED, Tool
@@ -66,20 +66,25 @@ class Gate:
     def approve(self, call_id: str, by: str | None = None) -> None:
         """Run a write, if it is still valid and `call_id` names the preview that it has now."""
         with self.lock:
-            call, by = self.run.find_pending(call_id), by or current_user()
+            call, by = self.run.find_pending(call_id), str(by or current_user())
+            elsewhere = self.decisions.rows() if call.saved and self.decisions else {}
             try:
-                self._check_write(call)
+                self._check_write(call, elsewhere)
                 preview, digest = self._preview(call)
                 current_id = call.id
                 if digest != call.digest:
                     current_id = id_for_preview(call, digest, self.run.id)
                 if call_id != current_id and call.stale >= MAX_STALE:
-                    raise ToolError("Not run: its preview had changed each time. Tell the user.")
+                    raise ToolError(
+                        "Not run: every approval was for an old preview. Tell the user."
+                    )
             except (Exception, SystemExit) as error:
                 if self._claim(call, Row("not written", by, self._explain(call, error))):
                     self.trail.note(call)
                 return
-            started = Row("unknown", by, f"The call was interrupted. {UNKNOWN}")
+            started = Row(
+                "unknown", by, f"The call was interrupted, or is still running. {UNKNOWN}"
+            )
             # Also when it is stale, as another copy's write may be what changed the preview.
             if not self._claim(call, started if call_id == current_id else Row("waiting")):
                 return
@@ -91,11 +96,11 @@ class Gate:
                 self._write(call)
 
     def deny(self, call_id: str, reason: str = "", by: str | None = None) -> None:
-        why = reason.strip().rstrip(".") or "no reason given"
+        why = str(reason or "").strip().rstrip(".") or "no reason given"
         text = f"The operator denied this call: {why}. Do not try it again."
         with self.lock:
             call = self.run.find_pending(call_id)
-            if self._claim(call, Row("denied", by or current_user(), text)):
+            if self._claim(call, Row("denied", str(by or current_user()), text)):
                 self.trail.note(call)
 
     def abandon(self, reason: str) -> None:
@@ -111,7 +116,7 @@ class Gate:
                 raise ToolError(f"Not run: a turn may make {MAX_CALLS_PER_TURN} calls at most.")
             tool = self._tool(call)
             if tool.needs_approval(tool.validate(call.input)):
-                self._check_write(call)
+                self._check_write(call, {})
                 call.preview, call.digest = self._preview(call)
                 call.state = "waiting"
         except (Exception, SystemExit) as error:
@@ -123,16 +128,15 @@ class Gate:
             raise ToolError(f"There is no tool named {call.name!r}. The tools are: {known}.")
         return self.tools[call.name]
 
-    def _check_write(self, call: Call) -> None:
-        """Raise `ToolError` if an earlier write forbids this one."""
+    def _check_write(self, call: Call, elsewhere: Mapping[str, Row]) -> None:
+        """Raise `ToolError` if another write forbids this one. Other copies may know more of it."""
         this_question = self.run.calls[self.run.first_call :]
         if any(each.state == "unknown" and each.repeats(call) for each in self.run.calls):
             raise ToolError(f"This call has already been tried. {UNKNOWN}")
         if any(each.state == "denied" and each.repeats(call) for each in this_question):
             raise ToolError("The operator has already denied this call. Do not try it again.")
-        if any(each.state == "unknown" for each in this_question) or any(
-            job.running for job in self.overdue
-        ):
+        states = [elsewhere.get(each.tool_use_id, each).state for each in this_question]
+        if "unknown" in states or any(job.running for job in self.overdue):
             raise ToolError(
                 "Not run: an earlier write did not finish, and may still be running. "
                 "Make no more changes, and tell the user."
@@ -180,7 +184,9 @@ class Gate:
             if job.running:
                 self.overdue.append(job)
         if call.saved and self.decisions:
-            with contextlib.suppress(AuditError):  # other copies then read "unknown", which is safe
+            with contextlib.suppress(
+                DecisionError
+            ):  # other copies then read "unknown", which is safe
                 self.decisions.finish(
                     call.tool_use_id, Row(call.state, call.decided_by, call.result)
                 )

@@ -13,6 +13,7 @@ from .audit import AuditError, AuditLog
 from .blocks import Json, Question, blocks_in, content_for, describe
 from .calls import Call
 from .conversation import Conversation
+from .decisions import DecisionError
 from .gate import Gate
 from .lapses import Lapse, lapse_in
 from .replies import (
@@ -156,6 +157,8 @@ class Run(Conversation):
         content = content_of(reply)  # whole, with its thinking blocks
         self.calls += [Call.from_block(block) for block in content if block["type"] == "tool_use"]
         self._used_ids.update(call.tool_use_id for call in self.open_calls)
+        if reply.stop_reason in FINISHED:
+            self.status = "answered"  # already now, as `on_step` may save the run
         self._append("assistant", content)
 
     def run_turn(self) -> None:
@@ -220,19 +223,23 @@ class Run(Conversation):
     def _go(self, decide: Callable[[], None] = lambda: None) -> Self:
         self._get_consent()
         self._drop_invalid_thinking()
-        self.status, self.error, self.overflowed = "failed", None, False  # so, after Ctrl-C too
+        self.status, self.error = "failed", None  # it stays so after Ctrl-C
         outer = CURRENT_CLIENT.set(self.agent.client)
         try:
             decide()
             self.run_turn()
             self.status = self._loop()
+            self.error = ContextFull() if self.overflowed else None
         except (anthropic.AnthropicError, AuditError) as error:
-            self.error, self.overflowed = error, is_too_long(error)
+            self.error = error
+            if is_too_long(error):
+                self.error, self.overflowed = ContextFull(), True
+                self.error.__cause__ = error
+        except DecisionError:  # raised, or a loop over `pending` would never end
+            self.status = "needs_approval"
+            raise
         finally:
             CURRENT_CLIENT.reset(outer)
-        if self.overflowed:
-            cause, self.error = self.error, ContextFull()
-            self.error.__cause__ = cause
         return self
 
     def _get_consent(self) -> None:
@@ -251,6 +258,7 @@ class Run(Conversation):
     def _withdraw_question(self) -> None:
         """Left in the history, a question that was refused or too long would fail again."""
         del self.messages[self.asked_at :]
+        self.overflowed = False
         for turn in self.turns:
             if (turn.sent or 0) > self.asked_at:
                 turn.sent = None

@@ -35,6 +35,7 @@ class Job:
     def __init__(self, function: Callable[[], Any], timeout: float | None, parallel: bool = False):
         self._function, self._timeout = function, timeout
         self._future: Future[Any] | None = None
+        self._thread: threading.Thread | None = None
         self._deadline = float("inf")
         self.started = False
         if parallel and HAS_THREADS:
@@ -46,7 +47,7 @@ class Job:
 
     @property
     def running(self) -> bool:
-        return self._future is not None and not self._future.done()
+        return self._thread is not None and self._thread.is_alive() and not self.done
 
     def result(self) -> Any:
         if not self.started and self._timeout is not None and HAS_THREADS:
@@ -68,7 +69,9 @@ class Job:
         if self._timeout is not None:
             self._deadline = time.monotonic() + self._timeout
         # A daemon, so that a function that hangs does not keep the program from ending.
-        threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
+        context = contextvars.copy_context()
+        self._thread = threading.Thread(target=context.run, args=[work], daemon=True)
+        self._thread.start()
 
     def _finish(self, value: Any) -> Any:
         """A coroutine or a generator has done nothing yet. Only its value shows that it is one."""

@@ -10,13 +10,13 @@ import pydantic
 from anthropic import types
 
 from ..errors import NocError
+from . import saved_v1
 from .audit import AuditLog
 from .blocks import Json, blocks_in
-from .calls import MEANING, Call, State
+from .calls import Call
 from .conversation import Conversation
-from .decisions import Decisions, Row
-from .gate import Gate, id_for_preview
-from .replies import Status, Turn, sendable, well_formed
+from .gate import Gate
+from .replies import Status, Turn, well_formed
 
 VERSION = 2
 
@@ -55,7 +55,7 @@ def from_json(data: Mapping[str, Any], settings: Json, log: AuditLog | None) -> 
     if isinstance(version, int) and version > VERSION:
         raise NocError("This run was saved in a newer format. Upgrade, and load it again.")
     try:
-        saved = SavedRun.model_validate(_from_version_1(data) if version == 1 else data)
+        saved = SavedRun.model_validate(saved_v1.upgraded(data) if version == 1 else data)
         fields: Json = {name: value for name, value in saved if name != "version"} | {
             "error": NocError(saved.error) if saved.error else None,
             "messages": json.loads(json.dumps(saved.messages)),  # the caller keeps `data` as it is
@@ -66,7 +66,9 @@ def from_json(data: Mapping[str, Any], settings: Json, log: AuditLog | None) -> 
             "broken": [types.Usage.construct(**usage) for usage in saved.broken],
         }
         run = Conversation(**fields)
-        unanswered = [(each["id"], each["input"]) for each in _last_calls(run.messages)]
+        unanswered = [
+            (each["id"], each["input"]) for each in blocks_in(run.messages[-1:], "tool_use")
+        ]
         if unanswered != [(call.tool_use_id, call.input) for call in run.open_calls]:
             raise ValueError("The calls do not match the history.")
     except (ValueError, LookupError, TypeError, NocError):
@@ -74,7 +76,7 @@ def from_json(data: Mapping[str, Any], settings: Json, log: AuditLog | None) -> 
             "This is not a whole saved run. load() takes the dict that run.to_dict() gave."
         ) from None
     if version == 1 and log:
-        _take_decisions_from(log, run)
+        saved_v1.take_decisions_from(log, run)
     return run
 
 
@@ -100,52 +102,3 @@ def fields_of(run: Conversation) -> dict[str, Any]:
 
 def _plain(value: anthropic.BaseModel) -> Json:
     return value.to_dict(mode="json", warnings=False)
-
-
-def _last_calls(messages: list[Json]) -> list[Json]:
-    return list(blocks_in(messages[-1:], "tool_use"))
-
-
-def _from_version_1(old: Mapping[str, Any]) -> Json:
-    """Version 1 gave a call a decision and an outcome in place of a state."""
-    calls = []
-    for each in old["calls"]:
-        kept = ("preview", "digest", "stale", "saved", "decided_by", "content", "untrusted")
-        call = dataclasses.replace(Call.from_block(each), **{name: each[name] for name in kept})
-        if each["outcome"]:
-            call.state = _state_of(each["decision"], each["outcome"])
-        elif call.preview is not None:
-            call.state = "waiting"
-        if call.state == "waiting" and call.stale:
-            call.id = id_for_preview(call, str(call.digest), old["id"])
-        calls.append(dataclasses.asdict(call))
-    return {
-        **old,
-        "messages": sendable(old["messages"]),
-        "calls": calls,
-        "reported": len(calls) - len(_last_calls(old["messages"])),
-        "prompt_digest": None,
-        "first_call": old["since"],
-        "overflowed": False,
-    }
-
-
-def _state_of(decision: str, outcome: str) -> State:
-    meaning = (decision, "unknown" if outcome == "started" else outcome)
-    return next((state for state in MEANING if MEANING[state] == meaning), "rejected")
-
-
-def _take_decisions_from(log: AuditLog, run: Conversation) -> None:
-    """Version 1 kept the decisions in the audit log. With no line there, a write cannot run."""
-    decisions = Decisions(log.path, run.id)
-    for call in run.open_calls:
-        if call.saved and not call.decision:
-            lines = log.find(run=run.id, call_id=call.tool_use_id)
-            if lines:
-                decisions.add(call.tool_use_id)
-            row = Row()
-            if decided := [line for line in lines if line["decision"] in ("approved", "denied")]:
-                last = max(decided, key=lambda line: line["outcome"] != "started")
-                state = _state_of(last["decision"], last["outcome"])
-                row = Row(state, last["decided_by"], last.get("result") or last.get("detail"))
-            decisions.claim(call.tool_use_id, row)

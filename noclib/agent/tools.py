@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar, overload
@@ -63,9 +64,11 @@ class Tool:
             raise NocError("timeout is a number of seconds, above 0.")
         if not all(isinstance(each, bool | None) or callable(each) for each in (writes, mask)):
             raise NocError("`writes` and `mask` each take True, False or a function.")
-        # A tool inside a partial, or under another decorator, keeps its declarations too.
+        # A tool inside a partial, or under another decorator, keeps its safeguards too.
         inner = old or next((each for each in layers(function) if isinstance(each, Tool)), None)
-        mask = inner.mask if inner and mask is None else mask
+        if inner:
+            mask, timeout = inner.mask if mask is None else mask, timeout or inner.timeout
+            preview = preview or _preview_of(inner, function)
         functools.update_wrapper(self, function, updated=())
         self.function: Function = function
         self.preview: Callable[..., str] | None = preview
@@ -184,6 +187,15 @@ def by_name(tools: Iterable[Tool | Function]) -> dict[str, Tool]:
         if named.setdefault(made.name, made) is not made:
             raise NocError(f"Two tools are named {made.name!r}. Rename one, or leave it out.")
     return named
+
+
+def _preview_of(inner: Tool, wrapper: Function) -> Callable[..., str] | None:
+    """The inner tool's preview, with the arguments that the partials around it have fixed."""
+    preview = inner.preview
+    for each in reversed([*itertools.takewhile(lambda each: each is not inner, layers(wrapper))]):
+        if preview and isinstance(each, functools.partial):
+            preview = functools.partial(preview, *each.args, **each.keywords)
+    return preview
 
 
 def _name(name: str) -> str:

@@ -94,11 +94,13 @@ class Trail:
 def log_bug(call: Call, error: BaseException, own_mask: Mask) -> None:
     """Give a tool's traceback to Python's `logging`, which by default prints it on stderr."""
     secrets = secrets_in(call.input)
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next  # start in the tool, and not in the loop
     if secrets:
-        frames = traceback.format_tb(error.__traceback__)
-        lines = [*frames, f"{type(error).__name__} {WITHHELD}"]
+        lines = [*traceback.format_tb(frames), f"{type(error).__name__} {WITHHELD}"]
     else:
-        lines = traceback.format_exception(error)
+        lines = traceback.format_exception(type(error), error, frames)
     text = _scrub(UNSEEN.sub("", "".join(lines)), secrets)
     logger.error("The tool %s raised an exception:\n%s", call.name, to_text(text, own_mask))
 

@@ -1,6 +1,7 @@
 """What is approved is what runs, once: after a change, a timeout, a Ctrl-C or a restart."""
 
 import _thread
+import functools
 import json
 import threading
 import time
@@ -215,6 +216,46 @@ def test_a_write_that_timed_out_holds_back_later_writes(router):
     assert (approve(run.ask("And now?")).answer, router.writes) == ("Done.", 1)
 
 
+@pytest.mark.parametrize(("timeout", "writes"), [(0.01, 0), (None, 1)])
+def test_a_copy_knows_how_a_write_of_another_copy_ended(router, timeout, writes):
+    def agent(*turns):
+        return Agent(offline_client(*turns, "Done."), [slow, router.set_mtu], audit=router.log)
+
+    def reboot():
+        copies.append(approve(agent().load(saved)))  # a second click, while the first is at work
+        time.sleep(0.05)
+
+    slow, copies = tool(reboot, timeout=timeout), []
+    saved = agent([{"name": "reboot", "input": {}}, SET]).run("Go.").to_dict()
+    approve(agent().load(saved))
+    run = copies[0] if writes else agent().load(saved)
+    run.approve(run.pending[-1].id)
+    assert router.writes == writes
+
+
+def test_a_wrapped_write_keeps_its_preview(router):
+    write = tool(router.set_mtu, preview=lambda mtu: f"{router.mtu} becomes {mtu}.", writes=True)
+    call = {"name": "set_mtu", "input": {}}
+    run = Agent(offline_client(call), [functools.partial(write, 1500)]).run("Go.")
+    router.mtu = 9000
+    assert approve(run).pending[0].preview == "9000 becomes 1500."
+
+
+def test_the_record_holds_any_name_and_no_secret(router):
+    write = tool(lambda: "enable secret 0 Orchid77", name="act", mask=False)
+    agent = Agent(offline_client({"name": "act", "input": {}}, "Done."), [write], audit=router.log)
+    run = agent.load(agent.run("Go.").to_dict())
+    saved = run.approve(run.pending[0].id, by=42).to_dict()
+    assert agent.load(saved).calls[0].decided_by == "42"
+    assert b"Orchid77" not in router.log.with_name("noc-decisions.sqlite").read_bytes()
+
+
+def test_a_run_saved_at_its_last_step_has_its_answer(router):
+    saves = []
+    router.agent("Hello.").run("Go.", on_step=lambda run: saves.append(run.to_dict()))
+    assert router.agent().load(saves[-1]).resume().answer == "Hello."
+
+
 def test_a_saved_run_goes_on_under_another_prompt(router):
     saved = router.saved()
     same = approve(router.agent("Done.").load(saved))
@@ -257,8 +298,10 @@ def test_no_other_folder_can_vouch_for_a_saved_write(router, tmp_path):
     saved = router.saved()
     (tmp_path / "other").mkdir()
     elsewhere = router.agent(audit=tmp_path / "other" / "audit.jsonl")
-    run = approve(elsewhere.load(elsewhere.load(saved).to_dict()))
-    assert (run.status, router.writes, "not know this run" in str(run.error)) == ("failed", 0, True)
+    run = elsewhere.load(elsewhere.load(saved).to_dict())
+    with pytest.raises(NocError, match="not know this run"):
+        approve(run)
+    assert (run.status, router.writes) == ("needs_approval", 0)
     with pytest.raises(NocError, match="audit=PATH"):
         router.agent(audit=None).load(saved)
     with pytest.raises(NocError, match="audit=PATH"):

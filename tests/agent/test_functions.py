@@ -313,7 +313,7 @@ def test_a_bug_leaves_a_masked_traceback_and_a_tool_error_leaves_none(caplog):
     assert "Traceback" not in play(buggy).calls[0].result
     play(refuses)
     [record] = caplog.records
-    assert "in buggy" in record.message
+    assert ("in buggy" in record.message, "gate.py" in record.message) == (True, False)
     assert ("hunter2" in record.message, "\x1b" in record.message) == (False, False)
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import lzma
 from pathlib import Path
 
 import pytest
@@ -39,18 +40,21 @@ def test_a_saved_run_holds_all_that_it_held(runs):
             assert {name: getattr(call, name) for name in then} == then
 
 
-@pytest.mark.parametrize("rotated", ["", ".1", "-20260314.gz"])
+@pytest.mark.parametrize(
+    "rotated", [".jsonl", ".jsonl.1", "-2026.jsonl", ".jsonl.2.gz", ".jsonl.2.xz"]
+)
 @pytest.mark.parametrize(("name", "writes"), [("waiting", [0]), ("approved", []), ("denied", [])])
 def test_its_write_runs_once_unless_the_log_has_a_decision(runs, name, writes, rotated):
     log, closed = Path("runs.jsonl"), []
     lines = log.read_bytes()
     log.unlink()
-    Path(f"{log}{rotated}").write_bytes(gzip.compress(lines) if "gz" in rotated else lines)
+    pack = {"gz": gzip.compress, "xz": lzma.compress}.get(rotated[-2:], bytes)
+    Path(f"runs{rotated}").write_bytes(pack(lines))
     for _ in range(2):
         run = approved(runs[name], closed)
         assert (run.answer, closed) == ("Done.", writes)
         assert run.calls[-1].decision == ("denied" if name == "denied" else "approved")
-        for each in Path().glob("runs.jsonl*"):
+        for each in Path().glob("runs*"):
             each.unlink()
 
 
