@@ -3,18 +3,18 @@
 import grp
 import os
 import pwd
-import re
 import secrets
 import subprocess
-import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
 import click
 import psutil
 
+from noclib.errors import NocError
+from noclib.logins import read_logins
+
 MAX_LEARNERS = 200
-MAX_BYTES = 100_000
 MAX_HOMES_PATH = 19  # a kernel's socket is in a home, and Linux allows its path 107 bytes
 # No vowel, d or w, which a Vietnamese keyboard would turn into other letters, and no look-alikes.
 PASSWORD_LETTERS = "bchkmnpqtv234678"
@@ -39,7 +39,10 @@ def add(group: str, names: Path, homes: Path) -> None:
     homes = homes.absolute()
     if len(bytes(homes)) > MAX_HOMES_PATH:
         raise click.ClickException(f"Give --homes a path of at most {MAX_HOMES_PATH} characters.")
-    logins, enrolled = read_logins(names), learners(group)
+    try:
+        logins, enrolled = read_logins(names, MAX_LEARNERS), learners(group)
+    except NocError as error:
+        raise click.ClickException(str(error)) from None
     require_root()
     taken = {user.pw_name for user in pwd.getpwall()} | {each.gr_name for each in grp.getgrall()}
     new = [login for login in logins if login not in enrolled]
@@ -89,41 +92,6 @@ def learners(group: str) -> list[str]:
     """The accounts that `add` made. An instructor who joined the group is not one of them."""
     members = next((each.gr_mem for each in grp.getgrall() if each.gr_name == group), [])
     return [u.pw_name for u in pwd.getpwall() if u.pw_name in members and u.pw_gecos == group]
-
-
-def read_logins(path: Path) -> list[str]:
-    if path.stat().st_size > MAX_BYTES:
-        raise click.ClickException(f"{path} is over {MAX_BYTES:,} bytes. Is it a list of names?")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise click.ClickException(f"Cannot read {path}. Save it as plain UTF-8 text.") from None
-    lines: dict[str, int] = {}
-    for number, name in enumerate(text.splitlines(), 1):
-        if not name.strip():
-            continue
-        login = login_for(name)
-        if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", login):
-            raise click.ClickException(
-                f"Line {number} of {path} makes no login. Write one name on a line, in at most "
-                "32 Latin letters, digits and spaces, with a letter first."
-            )
-        if login in lines:
-            raise click.ClickException(
-                f"Lines {lines[login]} and {number} of {path} both make the login {login}. "
-                "Add a number to one of them."
-            )
-        lines[login] = number
-    if not 0 < len(lines) <= MAX_LEARNERS:
-        raise click.ClickException(f"{path} has {len(lines)} names. Give 1 to {MAX_LEARNERS}.")
-    return list(lines)
-
-
-def login_for(name: str) -> str:
-    """The login of Nguyễn Văn Đức is nguyen-van-duc."""
-    letters = unicodedata.normalize("NFKD", name).lower().replace("đ", "d").replace("ð", "d")
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return "-".join(re.sub(r"['’\"._-]", " ", plain).split())
 
 
 def end_processes(uid: int) -> None:

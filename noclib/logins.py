@@ -1,0 +1,44 @@
+"""A class's `names.txt`, which the hub and the gateway both read."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from noclib.errors import NocError
+
+MAX_BYTES = 100_000
+
+
+def read_logins(path: Path, most: int) -> list[str]:
+    if path.stat().st_size > MAX_BYTES:
+        raise NocError(f"{path} is over {MAX_BYTES:,} bytes. Is it a list of names?")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise NocError(f"Cannot read {path}. Save it as plain UTF-8 text.") from None
+    lines: dict[str, int] = {}
+    for number, name in enumerate(text.splitlines(), 1):
+        if not name.strip():
+            continue
+        login = login_for(name)
+        if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", login):
+            raise NocError(
+                f"Line {number} of {path} makes no login. Write one name on a line, in at most "
+                "32 Latin letters, digits and spaces, with a letter first."
+            )
+        if login in lines:
+            raise NocError(
+                f"Lines {lines[login]} and {number} of {path} both make the login {login}. "
+                "Add a number to one of them."
+            )
+        lines[login] = number
+    if not 0 < len(lines) <= most:
+        raise NocError(f"{path} has {len(lines)} names. Give 1 to {most}.")
+    return list(lines)
+
+
+def login_for(name: str) -> str:
+    """The login of Nguyễn Văn Đức is nguyen-van-duc."""
+    letters = unicodedata.normalize("NFKD", name).lower().replace("đ", "d").replace("ð", "d")
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return "-".join(re.sub(r"['’\"._-]", " ", plain).split())
