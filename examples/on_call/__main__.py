@@ -1,21 +1,27 @@
-"""The commands: serve, approve and deny."""
+"""The commands: serve, list, approve, deny and retry."""
 
 import asyncio
+import logging
 import os
 import secrets
 import sqlite3
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 import filelock
 
 import noclib
 from noclib.agent.audit import current_user
+from noclib.masking import mask
 from noclib.offline.server import listen
 
-from .desk import Desk
+from .alarms import SEVERITIES
+from .desk import Desk, Limits
+from .events import logger
 from .store import Store
 from .web import server_for
 
@@ -31,9 +37,24 @@ def commands(context: click.Context, folder: Path) -> None:
     context.obj = folder
 
 
+def limit(name: str, about: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """An option for one field of `Limits`."""
+    default = getattr(Limits, name.replace("-", "_"))
+    kind = click.IntRange if name in ("per-hour", "retries") else click.FloatRange
+    return click.option(
+        f"--{name}", type=kind(0, 10**6), default=default, show_default=True, help=about
+    )
+
+
 @commands.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=9087, help="On 127.0.0.1.")
-@click.option("--wait", type=click.FloatRange(0), default=30, help="Seconds for a storm to gather.")
+@limit("wait", "Seconds for a storm to gather.")
+@limit("flap-minutes", "An alarm that fires again within this time stays in its incident.")
+@limit("expire-hours", "How long a write may wait.")
+@limit("keep-days", "How long the store keeps an incident that has ended.")
+@limit("per-hour", "The most investigations that start in one hour.")
+@limit("retries", "How often to try again while the model is out of reach.")
+@limit("backoff", "Seconds before the first of those tries. It doubles, up to ten minutes.")
 @click.option("--network", "kind", help="simulated, lab or real. By default, NOC_NETWORK.")
 @click.option("--inventory", type=Path, help="The devices.")
 @click.option("--share-output", is_flag=True, help="Let real routers' output go to the model.")
@@ -41,12 +62,13 @@ def commands(context: click.Context, folder: Path) -> None:
 @click.pass_obj
 def serve(
     folder: Path,
+    /,
     port: int,
-    wait: float,
     kind: str | None,
     inventory: Path | None,
     share_output: bool,
     fault: str | None,
+    **limits: Any,
 ) -> None:
     """Receive alarms, and work on them."""
     network = noclib.open_network(kind, inventory, share_output=share_output)
@@ -55,27 +77,31 @@ def serve(
             raise noclib.NocError("--fault is only for the simulated network.")
         network.inject(fault)
     offline = noclib.load_settings().backend == "offline"
-    connect = noclib.colleague_client if offline else noclib.connect
-    client = connect()  # a missing key, or consent, is better found now than at night
+    # A missing key, or consent, is better found now than at night.
+    client = noclib.colleague_client() if offline else noclib.connect()
+    connect = noclib.colleague_client if offline else lambda: client  # a colleague keeps a record
     if consent := getattr(network, "consent", None):
         consent(client)
-    store = Store(folder)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logger.setLevel(logging.INFO)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         with filelock.FileLock(folder / "service.lock", timeout=0):
             click.echo(COLLEAGUE if offline else noclib.describe_backend(), err=True)
             click.echo(noclib.describe_network(network), err=True)
-            asyncio.run(run(Desk(store, network, connect), token_in(folder), port, wait))
+            desk = Desk(Store(folder), network, connect, Limits(**limits))
+            asyncio.run(run(desk, token_in(folder), port))
     except filelock.Timeout:
         raise noclib.NocError(f"Another service is already using {folder}.") from None
 
 
-async def run(desk: Desk, token: str, port: int, wait: float) -> None:
+async def run(desk: Desk, token: str, port: int) -> None:
     listener = listen(port)  # on loopback only
-    server_for(desk.store, token).add_socket(listener)
+    server_for(desk, token).add_socket(listener)
     click.echo(f"http://127.0.0.1:{listener.getsockname()[1]}/alerts")
     try:
         while True:
-            await asyncio.to_thread(desk.step, wait)
+            await asyncio.to_thread(desk.step)
             await asyncio.sleep(0.25)
     finally:
         desk.pool.shutdown(cancel_futures=True)
@@ -93,15 +119,44 @@ def token_in(folder: Path) -> str:
     return token
 
 
+def store_in(folder: Path) -> Store:
+    if not (folder / "store.sqlite").exists():
+        raise noclib.NocError(f"{folder} holds no store. Give the service's --folder.")
+    return Store(folder)
+
+
+@commands.command("list")
+@click.option("--all", "everything", is_flag=True, help="Also those that have resolved.")
+@click.pass_obj
+def list_incidents(folder: Path, everything: bool) -> None:
+    """List the open incidents, most severe first."""
+    store = store_in(folder)
+    found = store.incidents("? OR firing OR unsure ORDER BY rank, id", everything)
+    for each in found:
+        names = sorted({alarm.name for alarm in store.alarms_of(each.id)})
+        about = f"{SEVERITIES[each.rank]:<8}  {each.firing:>3} firing  {ascii(names)[1:-1]:.80}"
+        click.echo(f"{each.id:>5}  {each.status:<16}  {about}")
+    click.echo(f"Incidents: {len(found)}. Their tickets are in {folder / 'tickets'}.", err=True)
+
+
+@commands.command()
+@click.argument("incident", type=int)
+@click.pass_obj
+def retry(folder: Path, incident: int) -> None:
+    """Investigate an incident again, from the start."""
+    store_in(folder).retry(incident)
+    click.echo("Noted. The ticket will show what came of it.")
+
+
 def decision(name: str) -> None:
     @commands.command(name, help=f"{name.title()} the write that a ticket shows, by its code.")
     @click.argument("incident", type=int)
     @click.argument("code")
+    @click.option("--by", default=current_user, help="Who decides. By default, your login name.")
+    @click.option("--reason", default="", help="For the ticket. The model reads that of a denial.")
     @click.pass_obj
-    def decide(folder: Path, incident: int, code: str) -> None:
-        if not (folder / "store.sqlite").exists():
-            raise noclib.NocError(f"{folder} holds no store. Give the service's --folder.")
-        Store(folder).decide(incident, code, name == "approve", current_user())
+    def decide(folder: Path, incident: int, code: str, by: str, reason: str) -> None:
+        store_in(folder).decide(incident, code, name == "approve", by, mask(reason))
         click.echo("Noted. The ticket will show what came of it.")
 
 

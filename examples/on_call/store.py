@@ -1,9 +1,10 @@
 """All that must survive a kill, in one SQLite file. Each method is one transaction."""
 
 import json
+import secrets
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,131 +12,218 @@ from typing import Any, Literal
 
 from noclib import NocError
 
-from .alarms import Alarm, fold
+from .alarms import LEFT_OUT, Alarm, Routers, fold, rank_of
+from .events import event
+from .schema import insert, prepare
 
-VERSION = 1
-SCHEMA = (
-    """CREATE TABLE alarms (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL,
-        received REAL NOT NULL, resolved INTEGER NOT NULL, incident INTEGER)""",
-    "CREATE INDEX by_key ON alarms (key)",
-    "CREATE INDEX by_incident ON alarms (incident)",
-    """CREATE TABLE incidents (id INTEGER PRIMARY KEY, state TEXT NOT NULL DEFAULT 'investigating',
-        report TEXT NOT NULL DEFAULT '', run TEXT, code TEXT, approved INTEGER, decided_by TEXT,
-        revision INTEGER NOT NULL DEFAULT 1, ticketed INTEGER NOT NULL DEFAULT 0)""",
-    f"PRAGMA user_version = {VERSION}",
-)
-State = Literal["investigating", "needs approval", "decided", "needs a person", "reported"]
+State = Literal[
+    "not investigated", "investigating", "needs approval", "decided", "needs a person", "reported"
+]
+HOUR = 3600
+FIRING = "(SELECT count(*) FROM alarms WHERE incident = incidents.id AND NOT resolved)"
 
 
 @dataclass(frozen=True)
 class Incident:
     id: int
     state: State
-    report: str
-    run: str | None  # the saved run, as JSON
-    code: str | None  # names the write that waits, as its preview showed it
-    approved: int | None
-    decided_by: str | None
+    firing: int  # how many of its alarms
+    rank: int  # of its severity
+    changed: float
+    due: float  # the model is not asked before this time
+    failures: int  # of the API, in a row
+    unsure: int  # a write may or may not have taken effect
     revision: int
     ticketed: int  # the revision that its ticket shows
+    # The write that waits:
+    offer: str
+    code: str | None  # names it, as the ticket shows it
+    offered: float | None
+    approved: int | None
+    decided_by: str | None
+    reason: str
+    history: str  # the writes that were decided
+    report: str
+    run: str | None  # the saved run, as JSON
+
+    @property
+    def status(self) -> str:
+        """With nothing firing, the work rests. It goes on if an alarm fires again."""
+        return self.state if self.firing or self.unsure else "resolved"
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.folder, self.path = folder, folder / "store.sqlite"
+        self.folder, self.path, self.clock = folder, folder / "store.sqlite", clock
         with self.transaction() as db:
-            [version] = db.execute("PRAGMA user_version").fetchone()
-            if version > VERSION:
-                raise NocError(f"{self.path} has a newer format. Upgrade, and start again.")
-            if version == 0:
-                if db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    raise NocError(f"{self.path} is another program's. Give another --folder.")
-                for statement in SCHEMA:
-                    db.execute(statement)
+            prepare(db, self.path, clock())
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All of it is on disk at the end, or none of it."""
         with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
+            db.row_factory = sqlite3.Row
             db.execute("PRAGMA synchronous = EXTRA")
+            db.execute("PRAGMA secure_delete = ON")
             db.execute("BEGIN IMMEDIATE")
             yield db
             db.execute("COMMIT")
 
-    def receive(self, alarms: list[Alarm]) -> None:
-        """A repeat changes nothing. An alarm that fires again after it resolved is a new one."""
+    def receive(self, alarms: list[Alarm], flap_seconds: float) -> None:
+        """A repeat changes nothing. An alarm that soon fires again stays in its incident."""
+        masked, now = [(each.key, each.masked()) for each in alarms], self.clock()
         with self.transaction() as db:
-            for alarm in alarms:
-                resolved = alarm.status == "resolved"
-                last = db.execute(
-                    "SELECT id, resolved, incident FROM alarms WHERE key = ? ORDER BY id DESC",
-                    [alarm.key],
-                ).fetchone()
-                if last is None or (last[1] and not resolved):
+            for key, alarm in masked:
+                query = "SELECT * FROM alarms WHERE key = ? ORDER BY id DESC"
+                last = db.execute(query, [key]).fetchone()
+                body = alarm.model_dump_json(by_alias=True)
+                if last and alarm.status == "resolved":
+                    self._resolve(db, key, alarm)
+                elif last and (now - last["heard"] <= flap_seconds or _is_repeat(alarm, last)):
+                    again = last["resolved"]
                     db.execute(
-                        "INSERT INTO alarms (key, body, received, resolved) VALUES (?, ?, ?, ?)",
-                        [alarm.key, alarm.model_dump_json(by_alias=True), time.time(), resolved],
+                        "UPDATE alarms SET body = ?, heard = ?, resolved = 0, "
+                        "times_fired = times_fired + ? WHERE id = ?",
+                        [body, now, again, last["id"]],
                     )
-                elif resolved and not last[1]:
-                    db.execute("UPDATE alarms SET resolved = 1 WHERE id = ?", [last[0]])
-                    _change(db, last[2])
+                    if again or alarm.annotations != json.loads(last["body"])["annotations"]:
+                        self._change(db, last["incident"])
+                    if again:
+                        event("alarm_fired_again", alarm=alarm.name, incident=last["incident"])
+                elif alarm.status == "firing" or alarm.name != LEFT_OUT:
+                    self._resolve(db, key, alarm)  # a silence, for one, sends no resolved notice
+                    times = {"began": alarm.starts_at, "received": now, "heard": now}
+                    insert(
+                        db,
+                        "alarms",
+                        key=key,
+                        body=body,
+                        resolved=alarm.status == "resolved",
+                        **times,
+                    )
+                    event("alarm_received", alarm=alarm.name, status=alarm.status)
 
-    def open_incidents(self, wait: float) -> None:
+    def open_incidents(self, wait: float, routers: Routers) -> None:
         """Fold the new alarms, once the oldest has waited for the rest of its storm."""
         with self.transaction() as db:
-            [oldest] = db.execute(
-                "SELECT min(received) FROM alarms WHERE incident IS NULL"
-            ).fetchone()
-            if oldest is None or 0 <= time.time() - oldest < wait:  # the clock can be set back
+            query = "SELECT min(received) FROM alarms WHERE incident IS NULL"
+            [oldest] = db.execute(query).fetchone()
+            if oldest is None or 0 <= self.clock() - oldest < wait:  # the clock can be set back
                 return
-            rows = db.execute("SELECT id, body FROM alarms WHERE incident IS NULL ORDER BY id")
-            for group in fold({number: Alarm.model_validate_json(body) for number, body in rows}):
-                incident = db.execute("INSERT INTO incidents DEFAULT VALUES").lastrowid
-                pairs = [(incident, number) for number in group]
+            rows = db.execute("SELECT * FROM alarms WHERE incident IS NULL ORDER BY id")
+            new = {row["id"]: _alarm(row) for row in rows}
+            for group in fold(new, routers):
+                state = "investigating" if routers.of(new[group[0]]) else "not investigated"
+                rank = rank_of([new[each] for each in group])
+                number = insert(db, "incidents", state=state, rank=rank, changed=self.clock())
+                pairs = [(number, each) for each in group]
                 db.executemany("UPDATE alarms SET incident = ? WHERE id = ?", pairs)
+                event("incident_opened", incident=number, alarms=len(group), state=state)
+
+    def incidents(self, condition: str = "1", *values: object) -> list[Incident]:
+        """`condition` is SQL. It may use `firing`, and may end with an order and a limit."""
+        with self.transaction() as db:
+            query = f"SELECT *, {FIRING} AS firing FROM incidents WHERE {condition}"
+            return [Incident(**row) for row in db.execute(query, values)]
 
     def alarms_of(self, incident: int) -> list[Alarm]:
         with self.transaction() as db:
-            rows = db.execute("SELECT body, resolved FROM alarms WHERE incident = ?", [incident])
-            return [
-                Alarm(**json.loads(body) | {"status": "resolved" if resolved else "firing"})
-                for body, resolved in rows
-            ]
+            query = "SELECT * FROM alarms WHERE incident = ? ORDER BY id"
+            return [_alarm(row) for row in db.execute(query, [incident])]
 
-    def unfinished(self) -> list[Incident]:
-        """Those that need work from the service, or a fresh ticket."""
+    def counts(self) -> dict[str, int]:
+        """How many incidents have each status."""
         with self.transaction() as db:
-            rows = db.execute(
-                "SELECT * FROM incidents "
-                "WHERE state IN ('investigating', 'decided') OR ticketed < revision"
+            status = f"CASE WHEN unsure OR {FIRING} THEN state ELSE 'resolved' END"
+            return dict(
+                db.execute(f"SELECT {status}, count(*) FROM incidents GROUP BY 1").fetchall()
             )
-            return [Incident(*row) for row in rows]
 
-    def save(
-        self, incident: int, state: State, report: str, run: str | None, code: str | None = None
-    ) -> None:
+    def may_start(self, per_hour: int) -> bool:
+        """Count a new investigation, unless the last hour has had its number."""
         with self.transaction() as db:
-            _change(db, incident, state=state, report=report, run=run, code=code)
+            now = self.clock()
+            db.execute("DELETE FROM starts WHERE abs(at - ?) >= ?", [now, HOUR])
+            [started] = db.execute("SELECT count(*) FROM starts").fetchone()
+            return bool(started < per_hour and insert(db, "starts", at=now))
 
-    def decide(self, incident: int, code: str, approved: bool, by: str) -> None:
+    def save(self, incident: int, **columns: Any) -> None:
         with self.transaction() as db:
-            query = "SELECT id FROM incidents WHERE state = 'needs approval' AND code = ?"
-            if (incident,) not in db.execute(query, [code]).fetchall():
+            self._change(db, incident, **columns)
+
+    def decide(self, incident: int, code: str, approved: bool, by: str, reason: str = "") -> None:
+        with self.transaction() as db:
+            query = (
+                f"SELECT id FROM incidents WHERE state = 'needs approval' AND {FIRING} AND code = ?"
+            )
+            if incident not in [row["id"] for row in db.execute(query, [code])]:
                 raise NocError(
                     f"No write with that code waits in incident {incident}. Read its ticket again."
                 )
-            _change(db, incident, state="decided", approved=approved, decided_by=by)
+            self._change(
+                db, incident, state="decided", approved=approved, decided_by=by, reason=reason
+            )
+
+    def retry(self, incident: int) -> None:
+        """Investigate again, from the start."""
+        with self.transaction() as db:
+            query = f"""SELECT id FROM incidents
+                WHERE state IN ('needs a person', 'reported') AND ({FIRING} OR unsure)"""
+            if incident not in [row["id"] for row in db.execute(query)]:
+                raise NocError(
+                    f"Incident {incident} cannot be tried again. Its state must be "
+                    "`needs a person` or `reported`. To see the states, run the command `list`."
+                )
+            fresh = {"run": None, "report": "", "due": 0, "failures": 0, "unsure": 0}
+            self._change(db, incident, state="investigating", **fresh)
 
     def note_ticket(self, incident: Incident) -> None:
         with self.transaction() as db:
             values = [incident.revision, incident.id]
             db.execute("UPDATE incidents SET ticketed = ? WHERE id = ?", values)
 
+    def prune(self, age: float) -> None:
+        """Forget the incidents that ended so long ago. Their tickets stay."""
+        with self.transaction() as db:
+            query = f"""SELECT id FROM incidents
+                WHERE changed < ? AND ticketed = revision AND NOT {FIRING}"""
+            for [number] in db.execute(query, [self.clock() - age]).fetchall():
+                db.execute("DELETE FROM alarms WHERE incident = ?", [number])
+                db.execute("DELETE FROM incidents WHERE id = ?", [number])
+                event("incident_pruned", incident=number)
 
-def _change(db: sqlite3.Connection, incident: int | None, **columns: Any) -> None:
-    settings = "".join(f", {name} = ?" for name in columns)
-    db.execute(
-        f"UPDATE incidents SET revision = revision + 1{settings} WHERE id = ?",
-        [*columns.values(), incident],
-    )
+    def _resolve(self, db: sqlite3.Connection, key: str, alarm: Alarm) -> None:
+        query = "SELECT id, incident FROM alarms WHERE key = ? AND NOT resolved"
+        for number, incident in db.execute(query, [key]).fetchall():
+            db.execute(
+                "UPDATE alarms SET resolved = 1, heard = ? WHERE id = ?", [self.clock(), number]
+            )
+            # If that was the last, the code that a person has read approves nothing any more.
+            change = f"UPDATE incidents SET code = ? WHERE id = ? AND NOT {FIRING}"
+            db.execute(change, [new_code(), incident])
+            self._change(db, incident)
+            event("alarm_resolved", alarm=alarm.name, incident=incident)
+
+    def _change(self, db: sqlite3.Connection, incident: int | None, **columns: Any) -> None:
+        columns["changed"] = self.clock()
+        settings = "".join(f", {name} = ?" for name in columns)
+        db.execute(
+            f"UPDATE incidents SET revision = revision + 1{settings} WHERE id = ?",
+            [*columns.values(), incident],
+        )
+
+
+def new_code() -> str:
+    return secrets.token_hex(4)
+
+
+def _is_repeat(alarm: Alarm, last: sqlite3.Row) -> bool:
+    """Alertmanager repeats a firing alarm, by default every four hours, with the same start."""
+    same_start = alarm.starts_at == json.loads(last["body"])["startsAt"]
+    return not last["resolved"] and (same_start or alarm.name == LEFT_OUT)
+
+
+def _alarm(row: sqlite3.Row) -> Alarm:
+    now = {"status": "resolved" if row["resolved"] else "firing", "times_fired": row["times_fired"]}
+    return Alarm(**json.loads(row["body"]) | now | {"startsAt": row["began"]})

@@ -16,8 +16,8 @@ def spawn():
 
     yield start
     for process in started:
-        process.kill()
-        process.communicate()
+        with process:  # it closes the pipes, and waits
+            process.kill()
 
 
 @pytest.fixture

@@ -139,7 +139,7 @@ def spend():
 def be_on_call():
     """One incident whose write waits, one that is reported, and an alarm that is in none yet."""
     from examples.on_call.alarms import Alarm
-    from examples.on_call.desk import Desk
+    from examples.on_call.desk import Desk, Limits
     from examples.on_call.store import Store
 
     def alarm(name, device, status="firing", **labels):
@@ -154,12 +154,15 @@ def be_on_call():
 
     network = noclib.SimulatedNetwork(noclib.course_inventory())
     network.inject("shut-port:pe1-hni:eth1")
-    desk = Desk(Store(Path("on-call")), network, lambda: noclib.offline_client(model))
-    desk.store.receive([alarm("LinkDown", "pe1-hni", snmp_community="made-up-community")])
-    desk.store.receive([alarm("HighCpu", "ce2-hcm"), alarm("HighCpu", "ce2-hcm", "resolved")])
-    while desk.step(0):
+    desk = Desk(
+        Store(Path("on-call")), network, lambda: noclib.offline_client(model), Limits(wait=0)
+    )
+    desk.store.receive([alarm("LinkDown", "pe1-hni", snmp_community="made-up-community")], 0)
+    desk.store.receive([alarm("HighCpu", "ce2-hcm"), alarm("HighCpu", "ce2-hcm", "resolved")], 0)
+    for _ in range(2):
+        desk.step()
         wait(desk.jobs.values())
-    desk.store.receive([alarm("BgpDown", "pe2-hcm")])
+    desk.store.receive([alarm("BgpDown", "pe2-hcm")], 0)
 
 
 def contents(path):
