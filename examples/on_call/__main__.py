@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import math
 import os
 import secrets
 import sqlite3
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,6 +21,7 @@ from noclib.agent.audit import current_user
 from noclib.masking import mask
 from noclib.offline.server import listen
 
+from . import tickets
 from .alarms import SEVERITIES
 from .desk import Desk, Limits
 from .events import logger
@@ -51,6 +54,7 @@ def limit(name: str, about: str) -> Callable[[Callable[..., None]], Callable[...
 @limit("wait", "Seconds for a storm to gather.")
 @limit("flap-minutes", "An alarm that fires again within this time stays in its incident.")
 @limit("expire-hours", "How long a write may wait.")
+@limit("silent-hours", "An alarm that is not repeated for this long counts as resolved.")
 @limit("keep-days", "How long the store keeps an incident that has ended.")
 @limit("per-hour", "The most investigations that start in one hour.")
 @limit("retries", "How often to try again while the model is out of reach.")
@@ -71,6 +75,8 @@ def serve(
     **limits: Any,
 ) -> None:
     """Receive alarms, and work on them."""
+    if any(map(math.isnan, limits.values())):
+        raise noclib.NocError("A limit must be a number, and not nan.")
     network = noclib.open_network(kind, inventory, share_output=share_output)
     if fault:
         if not isinstance(network, noclib.SimulatedNetwork):
@@ -122,7 +128,11 @@ def token_in(folder: Path) -> str:
 def store_in(folder: Path) -> Store:
     if not (folder / "store.sqlite").exists():
         raise noclib.NocError(f"{folder} holds no store. Give the service's --folder.")
-    return Store(folder)
+    try:
+        with filelock.FileLock(folder / "service.lock", timeout=0):
+            return Store(folder)
+    except filelock.Timeout:
+        return Store(folder, may_migrate=False)  # not under the feet of an older service
 
 
 @commands.command("list")
@@ -141,10 +151,11 @@ def list_incidents(folder: Path, everything: bool) -> None:
 
 @commands.command()
 @click.argument("incident", type=int)
+@click.option("--by", default=current_user, help="Who asks. By default, your login name.")
 @click.pass_obj
-def retry(folder: Path, incident: int) -> None:
+def retry(folder: Path, incident: int, by: str) -> None:
     """Investigate an incident again, from the start."""
-    store_in(folder).retry(incident)
+    store_in(folder).retry(incident, tickets.retried(by, time.time()))
     click.echo("Noted. The ticket will show what came of it.")
 
 

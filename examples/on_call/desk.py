@@ -27,7 +27,7 @@ from .store import HOUR, Incident, Store, new_code
 SIDE_BY_SIDE = 4
 MAX_TURNS = 25
 LONGEST_BACKOFF = 600
-NO_FINDING = "no finding supports it"
+NO_FINDING = "no finding on a router with a firing alarm supports it"
 SYSTEM = (
     "You are on call in a network operations centre, and nobody is there to answer questions. "
     "Run the checks, and never guess. Propose only the repairs that a finding lists, and only "
@@ -43,6 +43,7 @@ class Limits:
     wait: float = 30
     flap_minutes: float = 30
     expire_hours: float = 12
+    silent_hours: float = 25
     keep_days: float = 90
     per_hour: int = 30
     retries: int = 20
@@ -97,6 +98,7 @@ class Desk:
                     break
                 self.jobs[incident.id] = self.pool.submit(self.attempt, self.investigate, incident)
         if abs(now - self.pruned) > HOUR:
+            store.forget_silent(self.limits.silent_hours * HOUR)
             store.prune(self.limits.keep_days * 24 * HOUR)
             self.pruned = now
         self.stepped = now
@@ -131,8 +133,13 @@ class Desk:
     def is_firing(self, incident: Incident) -> bool:
         return bool(self.store.incidents("id = ? AND firing", incident.id))
 
-    def evidence_for(self, call: noclib.Call) -> str | None:
+    def evidence_for(self, call: noclib.Call, incident: Incident) -> str | None:
         """Code runs the checks again: what the model says that they found counts for nothing."""
+        firing = [each for each in self.store.alarms_of(incident.id) if each.status == "firing"]
+        if call.input.get("device") not in {
+            name for each in firing for name in self.routers.of(each)
+        }:
+            return None  # a fault elsewhere belongs to the incident of its own alarms
         given = {name: value for name, value in call.input.items() if value is not None}
         findings = (finding for check in self.checks for finding in check()["findings"])
         step = {"name": call.name, "input": given}
@@ -150,7 +157,7 @@ class Desk:
                 run.resume()
             else:
                 run.ask(question_about(self.store.alarms_of(incident.id), self.routers))
-            while run.pending and not (why := self.evidence_for(run.pending[0])):
+            while run.pending and not (why := self.evidence_for(run.pending[0], incident)):
                 event("write_refused", incident=incident.id, call=mask(repr(run.pending[0])))
                 run.deny(run.pending[0].id, NO_FINDING, by="policy")
         except Pause:
@@ -202,9 +209,10 @@ class Desk:
 
     def veto(self, incident: Incident, call: noclib.Call) -> str | None:
         """Why an approved write must not run after all."""
-        if not self.evidence_for(call):
-            return f"{NO_FINDING} any more"
-        return None if self.is_firing(incident) else "its alarms have resolved"
+        is_supported = self.evidence_for(call, incident)
+        if not self.is_firing(incident):
+            return "its alarms have resolved"
+        return None if is_supported else NO_FINDING
 
 
 def is_outage(error: Exception | None) -> bool:

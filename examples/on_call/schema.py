@@ -2,19 +2,22 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from pathlib import Path
 
 from noclib import NocError
-from noclib.masking import mask, mask_data
+from noclib.masking import mask
 
-from .alarms import Alarm, rank_of
+from .alarms import Alarm, rank_of, without
 
 VERSION = 2
 TABLES = (
     """CREATE TABLE alarms (id INTEGER PRIMARY KEY, key TEXT NOT NULL, body TEXT NOT NULL,
         began TEXT NOT NULL, received REAL NOT NULL, heard REAL NOT NULL,
-        resolved INTEGER NOT NULL, times_fired INTEGER NOT NULL DEFAULT 1, incident INTEGER)""",
+        resolved INTEGER NOT NULL, times_fired INTEGER NOT NULL DEFAULT 1, incident INTEGER,
+        alarm_group TEXT)""",
     "CREATE INDEX alarms_by_key ON alarms (key)",
+    "CREATE INDEX firing ON alarms (alarm_group) WHERE NOT resolved",
     "CREATE INDEX alarms_by_incident ON alarms (incident, resolved)",
     # With AUTOINCREMENT, no new incident takes the number, and so the ticket, of a pruned one.
     """CREATE TABLE incidents (id INTEGER PRIMARY KEY AUTOINCREMENT, state TEXT NOT NULL,
@@ -31,13 +34,15 @@ TABLES = (
 )
 
 
-def prepare(db: sqlite3.Connection, path: Path, now: float) -> None:
+def prepare(db: sqlite3.Connection, path: Path, now: float, may_migrate: bool) -> None:
     [version] = db.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
         raise NocError(f"{path} has a newer format. Upgrade, and start again.")
     if version == 0 and db.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise NocError(f"{path} is another program's. Give another --folder.")
     if version == 1:
+        if not may_migrate:
+            raise NocError(f"An older service is using {path}. Restart that service first.")
         for table in ("alarms", "incidents"):
             db.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
     for statement in TABLES if version < VERSION else ():
@@ -55,9 +60,11 @@ def insert(db: sqlite3.Connection, table: str, **columns: object) -> int:
 def _copy_version_1(db: sqlite3.Connection, now: float) -> None:
     """It was unmasked, and it knew an alarm by its labels and its start together."""
     ranks: dict[int, int] = {}
+    secrets: dict[int, set[str]] = defaultdict(set)
     for old in db.execute("SELECT * FROM old_alarms ORDER BY id").fetchall():
         alarm = Alarm.model_validate_json(old["body"])
         ranks[old["incident"]] = min(rank_of([alarm]), ranks.get(old["incident"], 99))
+        secrets[old["incident"]] |= alarm.secrets
         body = alarm.masked().model_dump_json(by_alias=True)
         kept = {name: old[name] for name in ("id", "received", "resolved", "incident")}
         insert(
@@ -66,7 +73,7 @@ def _copy_version_1(db: sqlite3.Connection, now: float) -> None:
             key=alarm.key,
             body=body,
             began=alarm.starts_at,
-            heard=old["received"],
+            heard=old["received"] if old["resolved"] else now,
             **kept,
         )
         if old["resolved"]:
@@ -74,8 +81,10 @@ def _copy_version_1(db: sqlite3.Connection, now: float) -> None:
     for old in db.execute("SELECT * FROM old_incidents").fetchall():
         run = json.loads(old["run"] or "null")
         if run:  # its question quotes the alarms, and goes to the model again
-            run["question"], run["messages"][0] = mask_data([run["question"], run["messages"][0]])
-        history, heading, offer = mask(old["report"]).partition("This write waits:\n")
+            run["question"] = mask(without(secrets[old["id"]], run["question"]))
+            run["messages"][0]["content"] = run["question"]
+        report = mask(without(secrets[old["id"]], old["report"]))
+        history, heading, offer = report.partition("This write waits:\n")
         kept = {name: old[name] for name in ("id", "state", "code", "approved", "decided_by")}
         kept |= {"history": history, "offer": heading + offer, "run": run and json.dumps(run)}
         unsure = "may or may not have" in history

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from noclib import NocError
 
-from .alarms import LEFT_OUT, Alarm, Routers, fold, rank_of
+from .alarms import Alarm, Routers, Webhook, fold, rank_of
 from .events import event
 from .schema import insert, prepare
 
@@ -20,6 +20,7 @@ State = Literal[
     "not investigated", "investigating", "needs approval", "decided", "needs a person", "reported"
 ]
 HOUR = 3600
+OUT_OF_DATE = "An alarm has fired again since the report below, so it may be out of date.\n\n"
 FIRING = "(SELECT count(*) FROM alarms WHERE incident = incidents.id AND NOT resolved)"
 
 
@@ -53,11 +54,13 @@ class Incident:
 
 
 class Store:
-    def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
+    def __init__(
+        self, folder: Path, clock: Callable[[], float] = time.time, may_migrate: bool = True
+    ) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder, self.path, self.clock = folder, folder / "store.sqlite", clock
         with self.transaction() as db:
-            prepare(db, self.path, clock())
+            prepare(db, self.path, clock(), may_migrate)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -70,39 +73,23 @@ class Store:
             yield db
             db.execute("COMMIT")
 
-    def receive(self, alarms: list[Alarm], flap_seconds: float) -> None:
-        """A repeat changes nothing. An alarm that soon fires again stays in its incident."""
-        masked, now = [(each.key, each.masked()) for each in alarms], self.clock()
+    def receive(self, webhook: Webhook, flap_seconds: float) -> None:
+        alarms = [(each.key, each.masked()) for each in webhook.alarms()]
         with self.transaction() as db:
-            for key, alarm in masked:
-                query = "SELECT * FROM alarms WHERE key = ? ORDER BY id DESC"
-                last = db.execute(query, [key]).fetchone()
-                body = alarm.model_dump_json(by_alias=True)
-                if last and alarm.status == "resolved":
-                    self._resolve(db, key, alarm)
-                elif last and (now - last["heard"] <= flap_seconds or _is_repeat(alarm, last)):
-                    again = last["resolved"]
-                    db.execute(
-                        "UPDATE alarms SET body = ?, heard = ?, resolved = 0, "
-                        "times_fired = times_fired + ? WHERE id = ?",
-                        [body, now, again, last["id"]],
-                    )
-                    if again or alarm.annotations != json.loads(last["body"])["annotations"]:
-                        self._change(db, last["incident"])
-                    if again:
-                        event("alarm_fired_again", alarm=alarm.name, incident=last["incident"])
-                elif alarm.status == "firing" or alarm.name != LEFT_OUT:
-                    self._resolve(db, key, alarm)  # a silence, for one, sends no resolved notice
-                    times = {"began": alarm.starts_at, "received": now, "heard": now}
-                    insert(
-                        db,
-                        "alarms",
-                        key=key,
-                        body=body,
-                        resolved=alarm.status == "resolved",
-                        **times,
-                    )
-                    event("alarm_received", alarm=alarm.name, status=alarm.status)
+            for key, alarm in alarms:
+                self._hear(db, key, alarm, webhook.group, flap_seconds)
+            if webhook.is_whole:  # so the rest of its group have resolved, or are silenced
+                query = "SELECT key FROM alarms WHERE alarm_group = ? AND NOT resolved"
+                firing = {row["key"] for row in db.execute(query, [webhook.group])}
+                for key in firing - dict(alarms).keys():
+                    self._resolve(db, key)
+
+    def forget_silent(self, age: float) -> None:
+        """Alertmanager repeats an alarm that fires. One that it has not repeated has ended."""
+        with self.transaction() as db:
+            query = "SELECT key FROM alarms WHERE NOT resolved AND heard < ?"
+            for row in db.execute(query, [self.clock() - age]).fetchall():
+                self._resolve(db, row["key"])
 
     def open_incidents(self, wait: float, routers: Routers) -> None:
         """Fold the new alarms, once the oldest has waited for the rest of its storm."""
@@ -165,8 +152,8 @@ class Store:
                 db, incident, state="decided", approved=approved, decided_by=by, reason=reason
             )
 
-    def retry(self, incident: int) -> None:
-        """Investigate again, from the start."""
+    def retry(self, incident: int, note: str) -> None:
+        """Investigate again, from the start. The note goes into the ticket."""
         with self.transaction() as db:
             query = f"""SELECT id FROM incidents
                 WHERE state IN ('needs a person', 'reported') AND ({FIRING} OR unsure)"""
@@ -175,6 +162,7 @@ class Store:
                     f"Incident {incident} cannot be tried again. Its state must be "
                     "`needs a person` or `reported`. To see the states, run the command `list`."
                 )
+            db.execute("UPDATE incidents SET history = history || ? WHERE id = ?", [note, incident])
             fresh = {"run": None, "report": "", "due": 0, "failures": 0, "unsure": 0}
             self._change(db, incident, state="investigating", **fresh)
 
@@ -193,17 +181,49 @@ class Store:
                 db.execute("DELETE FROM incidents WHERE id = ?", [number])
                 event("incident_pruned", incident=number)
 
-    def _resolve(self, db: sqlite3.Connection, key: str, alarm: Alarm) -> None:
-        query = "SELECT id, incident FROM alarms WHERE key = ? AND NOT resolved"
-        for number, incident in db.execute(query, [key]).fetchall():
+    def _hear(
+        self, db: sqlite3.Connection, key: str, alarm: Alarm, group: str | None, flap: float
+    ) -> None:
+        """A repeat changes nothing. An alarm that soon fires again stays in its incident."""
+        last = db.execute("SELECT * FROM alarms WHERE key = ? ORDER BY id DESC", [key]).fetchone()
+        body, now = alarm.model_dump_json(by_alias=True), self.clock()
+        if last and alarm.status == "resolved":
+            self._resolve(db, key)
+        elif last and (now - last["heard"] <= flap or _is_repeat(alarm, last)):
             db.execute(
-                "UPDATE alarms SET resolved = 1, heard = ? WHERE id = ?", [self.clock(), number]
+                """UPDATE alarms SET body = ?, heard = ?, alarm_group = ?,
+                    times_fired = times_fired + resolved, resolved = 0 WHERE id = ?""",
+                [body, now, group, last["id"]],
             )
-            # If that was the last, the code that a person has read approves nothing any more.
-            change = f"UPDATE incidents SET code = ? WHERE id = ? AND NOT {FIRING}"
-            db.execute(change, [new_code(), incident])
-            self._change(db, incident)
-            event("alarm_resolved", alarm=alarm.name, incident=incident)
+            if last["resolved"]:
+                db.execute(
+                    """UPDATE incidents SET state = 'needs a person', report = ? || report
+                        WHERE id = ? AND state = 'reported'""",
+                    [OUT_OF_DATE, last["incident"]],
+                )
+                event("alarm_fired_again", alarm=alarm.name, incident=last["incident"])
+            if last["resolved"] or alarm.annotations != json.loads(last["body"])["annotations"]:
+                self._change(db, last["incident"])
+        else:
+            self._resolve(db, key)  # a new start shows that the last one has ended
+            columns = {"key": key, "body": body, "alarm_group": group, "began": alarm.starts_at}
+            insert(
+                db,
+                "alarms",
+                received=now,
+                heard=now,
+                resolved=alarm.status == "resolved",
+                **columns,
+            )
+            event("alarm_received", alarm=alarm.name, status=alarm.status)
+
+    def _resolve(self, db: sqlite3.Connection, key: str) -> None:
+        query = "SELECT * FROM alarms WHERE key = ? AND NOT resolved"
+        for row in db.execute(query, [key]).fetchall():
+            change = "UPDATE alarms SET resolved = 1, heard = ? WHERE id = ?"
+            db.execute(change, [self.clock(), row["id"]])
+            self._change(db, row["incident"], code=new_code())  # the person must read it again
+            event("alarm_resolved", alarm=_alarm(row).name, incident=row["incident"])
 
     def _change(self, db: sqlite3.Connection, incident: int | None, **columns: Any) -> None:
         columns["changed"] = self.clock()
@@ -220,8 +240,7 @@ def new_code() -> str:
 
 def _is_repeat(alarm: Alarm, last: sqlite3.Row) -> bool:
     """Alertmanager repeats a firing alarm, by default every four hours, with the same start."""
-    same_start = alarm.starts_at == json.loads(last["body"])["startsAt"]
-    return not last["resolved"] and (same_start or alarm.name == LEFT_OUT)
+    return not last["resolved"] and alarm.starts_at == json.loads(last["body"])["startsAt"]
 
 
 def _alarm(row: sqlite3.Row) -> Alarm:

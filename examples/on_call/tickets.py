@@ -44,10 +44,16 @@ def decision(call: noclib.Call, reason: str, now: float) -> str:
     return section(f"{_time(now)}: A write was {call.decision}. Outcome: {call.outcome}.", details)
 
 
+def retried(by: str, now: float) -> str:
+    return section(f"{_time(now)}: A new investigation was asked for.", f"by {by}")
+
+
 def ticket(incident: Incident, alarms: list[Alarm], expire_hours: float) -> str:
     parts = [f"Incident {incident.id}: {incident.status}\nSeverity: {SEVERITIES[incident.rank]}"]
     if incident.state == "not investigated":
         parts.append("No alarm names a router of the inventory, so no model is asked.")
+    if incident.status == "investigating":
+        parts.append("The model is at work on this incident, or the incident waits for its turn.")
     parts += [incident.history, incident.report]
     if incident.unsure:
         parts.append("A write may or may not have taken effect. Look at the router.")

@@ -3,7 +3,6 @@
 import asyncio
 import hmac
 import sqlite3
-from datetime import UTC, datetime
 from typing import get_args
 
 import prometheus_client
@@ -11,7 +10,7 @@ import pydantic
 from tornado import web
 from tornado.httpserver import HTTPServer
 
-from .alarms import alarms_in
+from .alarms import Webhook
 from .desk import Desk
 from .store import State
 
@@ -45,8 +44,9 @@ class Alerts(web.RequestHandler):
             raise web.HTTPError(503, "The store failed: %s", error) from None
 
     def receive(self) -> None:
-        alarms = alarms_in(bytes(self.body), datetime.now(UTC).isoformat(timespec="seconds"))
-        self.desk.store.receive(alarms, self.desk.limits.flap_minutes * 60)
+        self.desk.store.receive(
+            Webhook.model_validate_json(self.body), self.desk.limits.flap_minutes * 60
+        )
 
 
 class Status(web.RequestHandler):

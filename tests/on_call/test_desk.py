@@ -14,11 +14,13 @@ import traceback
 from concurrent.futures import wait
 from pathlib import Path
 
+import filelock
 import pytest
 
 import noclib
 from examples.on_call import alarms, tickets
-from examples.on_call.alarms import Alarm, alarms_in, fold
+from examples.on_call.__main__ import store_in
+from examples.on_call.alarms import Alarm, Webhook, fold
 from examples.on_call.desk import Desk, Limits
 from examples.on_call.schema import VERSION
 from examples.on_call.store import HOUR, Store
@@ -70,9 +72,9 @@ class Shift:
 
         return noclib.offline_client(answer, max_retries=0)
 
-    def send(self, *alarms, after=0):
+    def send(self, *alarms, after=0, **more):
         self.now += after
-        self.store.receive(list(alarms), self.desk.limits.flap_minutes * 60)
+        self.store.receive(Webhook(alerts=alarms, **more), self.desk.limits.flap_minutes * 60)
         return self.settle()
 
     def settle(self):
@@ -107,7 +109,7 @@ def night(folder):
     """Alertmanager sends until it has had its 200, and a person approves whatever waits."""
     shift = Shift(folder)
     if not (folder / "answered").exists():
-        shift.store.receive([alarm(), alarm("BgpDown")], 0)
+        shift.store.receive(Webhook(alerts=[alarm(), alarm("BgpDown")]), 0)
         (folder / "answered").touch()
     while (ticket := shift.settle()).startswith("Incident 1: needs approval"):
         shift.approve()
@@ -209,17 +211,37 @@ def test_a_repeat_changes_nothing_but_a_new_start_ends_an_alarm_that_went_silent
     assert shift.states == ["resolved", "needs approval"]
 
 
-def test_alarms_left_out_are_one_alarm_until_none_is(shift):
-    def webhook(left_out):
-        body = {"alerts": [], "truncatedAlerts": left_out, "groupKey": "{}:{}"}
-        return alarms_in(json.dumps(body).encode(), str(shift.now))
-
-    shift.store.receive(webhook(0), 0)
+def test_alarms_left_out_are_one_alarm_and_end_with_their_group(shift):
+    shift.send(alarm(), groupKey="links")
     for left_out in (7, 9, 8):
-        ticket = shift.send(*webhook(left_out), after=4 * HOUR)
-    assert (shift.states, "left out 8 alarms" in ticket) == (["not investigated"], True)
-    shift.send(*webhook(0))
-    assert shift.states == ["resolved"]
+        shift.send(after=HOUR, groupKey="links", truncatedAlerts=left_out)
+    assert shift.states == ["needs approval", "not investigated"]
+    assert "left out 8 alarms" in shift.ticket(2)
+    shift.send(groupKey="links", truncatedAlerts=8, status="resolved")
+    assert shift.states == ["resolved"] * 2
+
+
+def test_a_silenced_alarm_ends_when_its_group_lacks_it_or_after_a_day(shift):
+    shift.send(alarm(), alarm(instance="web7"), groupKey="links")
+    shift.send(alarm(instance="web7"), groupKey="links")
+    shift.send(after=24 * HOUR, groupKey="others")
+    assert shift.states == ["resolved", "not investigated"]
+    shift.send(after=2 * HOUR)
+    assert shift.states == ["resolved"] * 2
+
+
+def test_a_write_belongs_to_the_incident_of_its_own_router(shift):
+    assert "This write waits" not in shift.send(alarm("DiskFull", instance="pe2-hcm"))
+    assert shift.states == ["reported"]
+
+
+def test_a_report_is_out_of_date_when_its_alarm_fires_again(shift):
+    shift.send(alarm())
+    shift.approve()
+    assert shift.settle().startswith("Incident 1: reported")
+    ticket = shift.send(alarm(status="resolved"), alarm())
+    assert re.match(r"(?s)Incident 1: needs a person.*out of date.*retry 1", ticket)
+    assert len(shift.requests) == 2
 
 
 def test_with_nothing_firing_no_model_is_asked(shift):
@@ -227,7 +249,7 @@ def test_with_nothing_firing_no_model_is_asked(shift):
     assert (shift.states, shift.requests) == (["resolved"], [])
 
     def resolves_meanwhile(request):
-        shift.store.receive([alarm(status="resolved")], 0)
+        shift.store.receive(Webhook(alerts=[alarm(status="resolved")]), 0)
         return {"name": "check_links", "input": {}}
 
     shift.turn = resolves_meanwhile
@@ -255,7 +277,7 @@ def test_a_write_expires(shift, approved):
         shift.approve()
     assert "it waited too long" in shift.send(after=0.2 * HOUR)
     assert (shift.states, shift.writes, len(shift.requests)) == (["needs a person"], 0, 1)
-    shift.store.retry(1)
+    shift.store.retry(1, "Again.")
     assert re.search("(?s)it waited too long.*To decide", shift.settle())
 
 
@@ -267,7 +289,7 @@ def test_only_a_write_that_a_finding_supports_is_offered_or_run(shift):
     healthy = noclib.SimulatedNetwork(noclib.course_inventory())
     shift.desk, shift.turn = Desk(shift.store, healthy, shift.connect, shift.desk.limits), "Fine."
     shift.approve()
-    assert "no finding supports it any more" in shift.settle()
+    assert "no finding on a router" in shift.settle()
 
 
 @pytest.mark.parametrize(
@@ -300,6 +322,8 @@ def test_the_ticket_and_the_model_get_all_that_is_needed_and_no_secret(shift):
     url = "https://wiki.example.net/" + "runbooks/" * 20
     notes = {"description": "No reply to Orchid-1 on eth1.", "runbook_url": url}
     secrets = {"password": "Orchid-1", "snmp_community": "orchid", "api_token": "Orchid" * 300}
+    secrets["target"] = "snmp://orchid@pe1"
+    notes |= {"api_key": "Orchid-2", "summary": "It used Orchid-2."}
     ticket = shift.send(alarm(notes=notes, severity="Critical", **secrets))
     for text in (ticket, json.dumps(shift.requests)):
         assert all(each in text for each in ("03:07", "Critical", "No reply to <masked> on", url))
@@ -320,11 +344,12 @@ def test_an_alarms_words_stay_quoted(shift):
 
 
 def test_an_ended_incident_is_pruned_and_its_ticket_stays(shift):
-    shift.send(alarm("Watchdog", instance=""), alarm(), alarm(status="resolved"))
+    watchdog = alarm("Watchdog", instance="")
+    shift.send(watchdog, alarm(), alarm(status="resolved"))
     ticket = shift.ticket(2)
-    shift.send(after=89 * 24 * HOUR)
+    shift.send(watchdog, after=89 * 24 * HOUR)
     assert shift.states == ["not investigated", "resolved"]
-    shift.send(after=2 * 24 * HOUR)
+    shift.send(watchdog, after=2 * 24 * HOUR)
     assert shift.states == ["not investigated"]
     shift.send(alarm())
     assert (shift.ticket(2), "needs approval" in shift.ticket(3)) == (ticket, True)
@@ -364,7 +389,7 @@ def test_an_approved_write_waits_for_no_investigation(shift):
     release = threading.Event()
     shift.turn = lambda request: release.wait(60) and "Fine."
     others = ("pe2-hcm", "p1-hni", "p2-dng", "ce1-hni", "ce2-hcm")
-    shift.store.receive([alarm(instance=name) for name in others], 0)
+    shift.store.receive(Webhook(alerts=[alarm(instance=name) for name in others]), 0)
     shift.desk.step()
     shift.approve()
     shift.desk.step()
@@ -374,16 +399,16 @@ def test_an_approved_write_waits_for_no_investigation(shift):
 
 
 def test_the_most_severe_start_first_and_the_rest_get_a_ticket(tmp_path):
-    shift = Shift(tmp_path, per_hour=2)
+    shift = Shift(tmp_path, "Fine.", per_hour=2)
     levels = {"pe1-hni": "info", "pe2-hcm": "", "p1-hni": "critical", "p2-dng": "warning"}
     shift.send(*(alarm(instance=name, severity=level) for name, level in levels.items()))
-    assert shift.states == ["investigating"] * 2 + ["needs approval"] * 2
+    assert shift.states == ["investigating"] * 2 + ["needs a person"] * 2
     assert "Alarms firing: 1" in shift.ticket(1)
-    restarted = Shift(tmp_path, per_hour=2)
+    restarted = Shift(tmp_path, "Fine.", per_hour=2)
     restarted.send(after=HOUR - 1)
     assert restarted.requests == []
     restarted.send(after=1)
-    assert restarted.states == ["needs approval"] * 4
+    assert restarted.states == ["needs a person"] * 4
 
 
 def test_the_storm_folds():
@@ -415,6 +440,17 @@ def test_the_released_store_opens_whole_and_masked(tmp_path, hours, writes):
     labels = {"snmp_community": "made-up-community", "alertname": "LinkDown", "device": "pe1-hni"}
     shift.send(Alarm(status="resolved", labels=labels, startsAt="later"))
     assert shift.states[0] == "resolved"
+
+
+def test_a_command_migrates_no_store_that_an_older_service_uses(tmp_path):
+    old = base64.b64decode(json.loads(RELEASE.read_bytes())["databases"]["on-call/store.sqlite"])
+    (tmp_path / "store.sqlite").write_bytes(old)
+    with (
+        filelock.FileLock(tmp_path / "service.lock"),
+        pytest.raises(noclib.NocError, match="older"),
+    ):
+        store_in(tmp_path)
+    assert len(store_in(tmp_path).incidents()) == 2
 
 
 def test_a_newer_store_is_refused_and_left_alone(tmp_path):

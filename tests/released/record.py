@@ -138,7 +138,7 @@ def spend():
 
 def be_on_call():
     """One incident whose write waits, one that is reported, and an alarm that is in none yet."""
-    from examples.on_call.alarms import Alarm
+    from examples.on_call.alarms import Alarm, Webhook
     from examples.on_call.desk import Desk, Limits
     from examples.on_call.store import Store
 
@@ -157,12 +157,16 @@ def be_on_call():
     desk = Desk(
         Store(Path("on-call")), network, lambda: noclib.offline_client(model), Limits(wait=0)
     )
-    desk.store.receive([alarm("LinkDown", "pe1-hni", snmp_community="made-up-community")], 0)
-    desk.store.receive([alarm("HighCpu", "ce2-hcm"), alarm("HighCpu", "ce2-hcm", "resolved")], 0)
+    desk.store.receive(
+        Webhook(alerts=[alarm("LinkDown", "pe1-hni", snmp_community="made-up-community")]), 0
+    )
+    desk.store.receive(
+        Webhook(alerts=[alarm("HighCpu", "ce2-hcm"), alarm("HighCpu", "ce2-hcm", "resolved")]), 0
+    )
     for _ in range(2):
         desk.step()
         wait(desk.jobs.values())
-    desk.store.receive([alarm("BgpDown", "pe2-hcm")], 0)
+    desk.store.receive(Webhook(alerts=[alarm("BgpDown", "pe2-hcm")]), 0)
 
 
 def contents(path):
