@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from pathlib import Path
 
 from noclib.errors import NocError
@@ -10,10 +11,12 @@ MAX_BYTES = 100_000
 
 
 def read_logins(path: Path, most: int) -> list[str]:
-    if path.stat().st_size > MAX_BYTES:
-        raise NocError(f"{path} is over {MAX_BYTES:,} bytes. Is it a list of names?")
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise NocError(f"{path} is over {MAX_BYTES:,} bytes. Is it a list of names?")
         text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise NocError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise NocError(f"Cannot read {path}. Save it as plain UTF-8 text.") from None
     lines: dict[str, int] = {}
@@ -42,3 +45,11 @@ def login_for(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name).lower().replace("đ", "d").replace("ð", "d")
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return "-".join(re.sub(r"['’\"._-]", " ", plain).split())
+
+
+def same_learner(name: str, names: Collection[str]) -> list[str]:
+    """The name itself if it is among the names, or else each that makes the same login."""
+    if name in names:
+        return [name]
+    login = login_for(name)
+    return [each for each in names if login_for(each) == login]

@@ -25,6 +25,10 @@ class Unreachable(NocError):
     """Nothing answered."""
 
 
+class NoSuchModel(NocError):
+    """The model is not installed."""
+
+
 class Refused(NocError):
     """The server answered with an error, or not as Ollama does."""
 
@@ -88,7 +92,7 @@ class Ollama:
                 raise
             can_pull = re.fullmatch(r"(?!claude-)\w[\w.:/-]*", name)
             pull = f"To get it, run: `ollama pull {name}`." if can_pull else PULL
-            raise NocError(
+            raise NoSuchModel(
                 f"Ollama has no model {name}. {pull} With no NOC_MODEL in your .env file, an "
                 "installed model is picked. Then run the lesson again from the top."
             ) from None

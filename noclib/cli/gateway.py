@@ -11,8 +11,11 @@ import click
 
 from noclib.cli.terminal import note, one_line, say
 from noclib.errors import NocError
+from noclib.logins import login_for, read_logins
+from noclib.translation import N_
 
 CLAUDE = "https://api.anthropic.com"
+MOST_NAMES = 5_000
 DOLLARS = click.FloatRange(0, 100_000)
 in_folder = click.option(
     "--folder",
@@ -24,8 +27,8 @@ in_folder = click.option(
 )
 
 
-def _number(context: click.Context, parameter: click.Parameter, usd: float) -> float:
-    if math.isnan(usd):
+def _number(context: click.Context, parameter: click.Parameter, usd: float | None) -> float | None:
+    if usd is not None and math.isnan(usd):
         raise click.BadParameter("give a number of US dollars.")
     return usd
 
@@ -58,13 +61,19 @@ def gateway() -> None:
     help="USD for each learner, for the whole course.",
 )
 @click.option(
+    "--class-budget",
+    type=DOLLARS,
+    callback=_number,
+    help="USD for all learners together, for the whole course. By default, no limit.",
+)
+@click.option(
     "--rate",
     type=click.IntRange(1),
     default=60,
     show_default=True,
     help="Requests a minute, for each learner.",
 )
-@click.option("--contact", default="your teacher", help="Whom a learner is told to ask.")
+@click.option("--contact", default=N_("your teacher"), help="Whom a learner is told to ask.")
 @click.option("--upstream", metavar="URL", callback=_address, help="A server in Claude's place.")
 @click.option("--model", help="The one model of a local server, which is then sent no key.")
 @click.option(
@@ -80,6 +89,7 @@ def serve(
     port: int,
     key_file: Path | None,
     budget: float,
+    class_budget: float | None,
     rate: int,
     contact: str,
     upstream: str | None,
@@ -88,24 +98,34 @@ def serve(
 ) -> None:
     """Run the gateway until Ctrl-C."""
     import asyncio
+    import socket
 
     from tornado.netutil import bind_sockets
 
     from noclib.gateway.accounts import Accounts
+    from noclib.gateway.local_server import LocalServer
     from noclib.gateway.service import Gateway
+    from noclib.ollama import Unreachable
 
     if model and not upstream:
         raise click.UsageError("--model names a local server's model, so it needs --upstream.")
     key = "" if model and not key_file else _read_key(key_file or folder / "key")
+    if model and upstream:
+        try:
+            LocalServer(upstream, model).check()
+        except Unreachable:  # it may still be starting, and each request checks again
+            note("The model's server does not answer yet. Start it, or check --upstream.")
     accounts = Accounts(folder, create=True)
     try:
-        listeners = bind_sockets(port, host)
+        listeners = bind_sockets(port, host, backlog=socket.SOMAXCONN)
         service = Gateway(accounts, upstream or CLAUDE, key, rate, contact, model, hub_api)
     except (OSError, ValueError) as error:
         raise NocError(f"Cannot start the gateway on {host}, port {port}: {error}.") from None
-    accounts.set_budget(budget)
+    accounts.set_budget(budget, class_budget)
     place = f"http://{host}:{listeners[0].getsockname()[1]}"
     note(f"The gateway is at {place}. Each learner has ${budget:g}, and {rate} requests a minute.")
+    if class_budget is not None:
+        note(f"The whole class has ${class_budget:g}.")
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(service.serve(listeners))
 
@@ -126,7 +146,7 @@ def _read_key(path: Path) -> str:
 
 
 @gateway.command()
-@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.argument("names", metavar="NAME... | names.txt", nargs=-1, required=True)
 @in_folder
 @click.option(
     "--url",
@@ -137,17 +157,41 @@ def _read_key(path: Path) -> str:
 )
 @click.option("--renew", is_flag=True, help="Replace a lost token. What was spent stays.")
 def add(names: tuple[str, ...], folder: Path, url: str, renew: bool) -> None:
-    """Print the lines for each learner's .env. A token is shown only this once."""
+    """Print the lines for each learner's .env. A token is shown only this once.
+
+    Give names, or a file with one name on each line, as for the hub.
+    """
     from noclib.gateway.accounts import Accounts
 
-    if not all(name.strip() and name.isprintable() and len(name) <= 100 for name in names):
-        raise NocError("A name is one line of 1 to 100 characters.")
+    wanted = _names_in(names)
     accounts = Accounts(folder, create=True)
-    for name in map(_plain, names):
+    passed_over = []
+    for name in [accounts.find(each) or each for each in wanted]:
         if token := accounts.new_token(name, renew=renew):
             say(f"# {name}\nNOC_GATEWAY={url}\nNOC_GATEWAY_TOKEN={token}\n")
         else:
-            note(f"{name} has a token already. To replace it, add --renew.")
+            passed_over.append(name)
+    if passed_over:
+        raise NocError(
+            f"No token for {', '.join(passed_over)}: each has one already. For another learner of "
+            "the same name, add a number to the name. To replace a lost token, run: "
+            "noc gateway add NAME --renew"
+        )
+
+
+def _names_in(arguments: tuple[str, ...]) -> list[str]:
+    """A file gives the hub's logins. No two names may make the same login."""
+    names: dict[str, str] = {}
+    for argument in arguments:
+        is_file = argument.lower().endswith(".txt") or Path(argument).is_file()
+        for name in read_logins(Path(argument), MOST_NAMES) if is_file else [_plain(argument)]:
+            if (login := login_for(name)) in names:
+                raise NocError(
+                    f"{names[login]} and {name} both make the login {login}. "
+                    "Add a number to one of them."
+                )
+            names[login] = name
+    return list(names.values())
 
 
 @gateway.command()
@@ -158,8 +202,14 @@ def top_up(name: str, usd: float, folder: Path) -> None:
     """Add to one learner's budget, and end a cut-off."""
     from noclib.gateway.accounts import Accounts
 
-    Accounts(folder).top_up(_plain(name), usd)
-    say(one_line(f"{name}: {spending_by_name(folder)[_plain(name)]}"))
+    accounts, name = Accounts(folder), _plain(name)
+    if not (account := accounts.find(name)):
+        # Another hub's logins may hold dots or an @, which our own never do.
+        is_login = re.fullmatch(r"[\w.@+-]+", name, re.ASCII)
+        account = accounts.enrol(name.lower() if is_login else login_for(name)).name
+        note(f"{name} had no account. The new one is for the login {account}: check its spelling.")
+    accounts.top_up(account, usd)
+    say(one_line(f"{account}: {spending_by_name(folder)[account]}"))
 
 
 @gateway.command()
@@ -169,8 +219,10 @@ def cut_off(name: str, folder: Path) -> None:
     """Refuse one learner's requests, until a top-up."""
     from noclib.gateway.accounts import Accounts
 
-    Accounts(folder).cut_off(_plain(name))
-    say(one_line(f"{name}: {spending_by_name(folder)[_plain(name)]}"))
+    accounts, name = Accounts(folder), _plain(name)
+    account = accounts.find(name) or name
+    accounts.cut_off(account)
+    say(one_line(f"{account}: {spending_by_name(folder)[account]}"))
 
 
 @gateway.command()
@@ -179,10 +231,14 @@ def spending(folder: Path) -> None:
     """Show what each learner has spent."""
     from noclib.gateway.accounts import Accounts
 
-    everyone = Accounts(folder).everyone()
+    accounts = Accounts(folder)
+    everyone, limit = accounts.everyone(), accounts.class_budget()
     for name, text in spending_by_name(folder).items():
         say(f"{one_line(name):<32} {text}")
-    say(f"Learners: {len(everyone)}. Spent in all: ${sum(each.spent for each in everyone):.2f}.")
+    total = f"${sum(each.spent for each in everyone):.2f}"
+    if limit is not None:
+        total += f" of the class's ${limit:.2f}"
+    say(f"Learners: {len(everyone)}. Spent in all: {total}.")
 
 
 def spending_by_name(folder: Path) -> dict[str, str]:
@@ -196,4 +252,6 @@ def spending_by_name(folder: Path) -> dict[str, str]:
 
 def _plain(name: str) -> str:
     """As `noc progress` writes a name."""
+    if not (name.strip() and name.isprintable() and len(name) <= 100):
+        raise NocError("A name is one line of 1 to 100 characters.")
     return " ".join(unicodedata.normalize("NFC", name).split())

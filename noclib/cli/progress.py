@@ -10,6 +10,7 @@ import click
 from noclib.cli.gateway import spending_by_name
 from noclib.cli.terminal import note, one_line, say
 from noclib.errors import NocError
+from noclib.logins import same_learner
 
 
 @click.command()
@@ -44,7 +45,7 @@ def progress(paths: tuple[Path, ...], csv_file: Path | None, gateway: Path | Non
         paths = (_one_place(*paths),)
     roster = read_roster(paths)
     learners = roster.learners
-    spending = spending_by_name(gateway) if gateway else {}
+    spending = _spending(gateway, [each.name for each in learners]) if gateway else {}
     alone = len(paths) == len(learners) == 1 and not learners[0].exported
     if alone and not roster.problems and not gateway:
         say(progress_view(rows(learners[0].progress)).text)
@@ -60,6 +61,16 @@ def progress(paths: tuple[Path, ...], csv_file: Path | None, gateway: Path | Non
         _write_csv(csv_file, class_report.as_csv(learners, list_separator(), spending))
     if roster.problems or not learners:
         raise SystemExit(1)
+
+
+def _spending(gateway: Path, learners: list[str]) -> dict[str, str]:
+    """By the learner's name, where one account and one learner can only mean each other."""
+    by_account, by_learner = spending_by_name(gateway), {}
+    for account, text in by_account.items():
+        found = same_learner(account, learners)
+        is_theirs = len(found) == 1 and same_learner(found[0], by_account) == [account]
+        by_learner[found[0] if is_theirs else account] = text
+    return by_learner
 
 
 def _one_place(path: Path | None = None) -> Path:

@@ -2,7 +2,6 @@
 
 import bisect
 import contextlib
-import json
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -12,14 +11,16 @@ import anthropic
 import httpx2
 
 from noclib.client.ledger import Ledger, own_ledger
-from noclib.client.pricing import UNKNOWN_MODEL, Json, price, worst_case
+from noclib.client.metering import NEVER_SENT, Meter
+from noclib.client.notices import NO_USAGE, REPLY_LOST, dollars, notice
+from noclib.client.pricing import UNKNOWN_MODEL, Json, worst_case
 from noclib.errors import NocError
 from noclib.models import find_model
 from noclib.settings import load_settings
+from noclib.translation import _
 
 # After a timeout, a lost connection or an interrupt, the model may have answered all the same.
 MAYBE_ANSWERED = (anthropic.APIConnectionError, httpx2.HTTPError, KeyboardInterrupt, SystemExit)
-NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.PoolTimeout)
 BATCH_RATE = 0.5
 USEFUL_MAX_TOKENS = range(1_000, 129_000, 1_000)
 
@@ -62,31 +63,24 @@ class Budget(anthropic.Middleware):
             return call_next(request)
         ledger = own_ledger()
         try:
-            charge = self._admit(request, ledger)
+            charge, meter = self._admit(request, ledger)
         except NocError as error:
             raise BudgetError(str(error)) from None
 
-        def settle(usd: float) -> None:
+        def settle() -> None:
             with contextlib.suppress(NocError):  # the worst case stands, and the reply is kept
-                ledger.settle(charge, usd)
+                ledger.settle(charge, meter.usd)
 
         try:
-            response = call_next(request)
-            if not response.http_response.is_success:
-                settle(0)
-            elif request.path == "/v1/messages":
-                _meter(request, response.http_response, settle)
-            return response
-        except BaseException as error:  # a check stops a request with no `Exception`
-            if not isinstance(error, MAYBE_ANSWERED) or isinstance(error.__cause__, NEVER_SENT):
-                settle(0)
-            raise
+            return _metered(request, call_next, meter, settle)
         finally:
+            if meter.known:
+                settle()
             with self._changed:
                 self._in_flight -= 1
                 self._changed.notify_all()
 
-    def _admit(self, request: anthropic.APIRequest, ledger: Ledger) -> int:
+    def _admit(self, request: anthropic.APIRequest, ledger: Ledger) -> tuple[int, Meter]:
         limit = load_settings().budget_usd  # afresh, so that a raise needs no restart
         bodies = _message_requests(request)
         worst = sum(map(worst_case, bodies)) * (BATCH_RATE if "batches" in request.path else 1)
@@ -102,10 +96,10 @@ class Budget(anthropic.Middleware):
                 self._changed.wait()  # other threads' requests will cost less than their worst
             if models and FIRST_CALL not in self._said:
                 spent = max(ledger.spent() - worst, 0)
-                notice = FIRST_CALL.format(model=models[0], limit=limit, spent=spent)
-                self._say_once(FIRST_CALL, notice)
+                text = FIRST_CALL.format(model=models[0], limit=limit, spent=spent)
+                self._say_once(FIRST_CALL, text)
             self._in_flight += 1
-        return charge
+        return charge, Meter(models[0] if models else "", worst)
 
     def _say_once(self, topic: str, text: str) -> None:
         if topic not in self._said:
@@ -133,38 +127,68 @@ def _refusal(bodies: list[Json], worst: float, limit: float, spent: float) -> st
     return NOT_SENT.format(worst=worst, limit=limit, left=left, advice=advice)
 
 
-def _meter(
-    request: anthropic.APIRequest, reply: httpx2.Response, settle: Callable[[float], None]
-) -> None:
-    """Settle at the real price, once the reply gives its usage."""
-    model = str(_message_requests(request)[0].get("model"))
+def _metered(
+    request: anthropic.APIRequest,
+    call_next: anthropic.CallNext,
+    meter: Meter,
+    settle: Callable[[], None],
+) -> anthropic.APIResponse[Any]:
+    """Send a request, and let the meter see its reply."""
+    try:
+        response = call_next(request)
+        reply = response.http_response
+        meter.see_status(reply)
+        if reply.is_success and request.path != "/v1/messages":
+            return response
+        if reply.is_success and request.stream:
+            reply.stream = _MeteredStream(reply, meter, settle)
+            return response
+        meter.read(reply.read())
+    except BaseException as error:  # a check stops a request with no `Exception`
+        if not isinstance(error, MAYBE_ANSWERED) or isinstance(error.__cause__, NEVER_SENT):
+            meter.waive()
+        elif isinstance(error, anthropic.APIConnectionError) and meter.usd:
+            raise _lost(meter, error.request) from error
+        raise
+    if meter.usd and not meter.known:
+        if not reply.is_success:
+            cause = anthropic.InternalServerError(reply.text, response=reply, body=None)
+            raise _lost(meter, reply.request) from cause
+        print(_(NO_USAGE).format(usd=dollars(meter.usd)), file=sys.stderr)
+    return response
 
-    def settle_usage(usage: Json) -> None:
-        if usage["input_tokens"] >= 0 and usage["output_tokens"] >= 0:
-            settle(price(model, usage))
 
-    if request.stream:
+def _lost(meter: Meter, request: httpx2.Request) -> anthropic.APIStatusError:
+    """The SDK would send the request again after a connection error, and each try is charged."""
+    reply = httpx2.Response(502, headers={"x-should-retry": "false"}, request=request)
+    return notice(_(REPLY_LOST).format(usd=dollars(meter.usd)), reply)
+
+
+class _MeteredStream(httpx2.SyncByteStream):
+    """Settles when the cost is known. An abandoned stream stays at its worst case."""
+
+    def __init__(self, reply: httpx2.Response, meter: Meter, settle: Callable[[], None]) -> None:
         assert isinstance(reply.stream, httpx2.SyncByteStream)
-        reply.stream = Overheard(reply.stream, usage_listener(settle_usage))
-    else:
-        with if_readable():
-            settle_usage(json.loads(reply.read())["usage"])
+        self.body, self.reply, self.meter, self.settle = reply.stream, reply, meter, settle
 
+    def __iter__(self) -> Iterator[bytes]:
+        meter, cause = self.meter, None
+        try:
+            for line in whole_lines(self.body):
+                before = meter.usd
+                meter.hear(line)
+                if meter.usd != before:
+                    self.settle()
+                yield line
+        except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
+            if meter.known:
+                raise
+            cause = error
+        if not meter.known:
+            raise notice(_(REPLY_LOST).format(usd=dollars(meter.usd)), self.reply) from cause
 
-def usage_listener(settle: Callable[[Json], None]) -> Callable[[bytes], None]:
-    """Report a stream's usage at its end. An abandoned one reports nothing."""
-    usage: Json = {}
-
-    def hear(line: bytes) -> None:
-        if line.startswith(b"data:") and b'"usage"' in line:
-            with if_readable():
-                event = json.loads(line.removeprefix(b"data:"))
-                counts = event.get("message", event)["usage"]
-                usage.update({name: count for name, count in counts.items() if count is not None})
-                if event["type"] == "message_delta":
-                    settle(usage)
-
-    return hear
+    def close(self) -> None:
+        self.body.close()
 
 
 class Overheard(httpx2.SyncByteStream):
@@ -193,11 +217,6 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
                 pending.clear()
     if pending:
         yield bytes(pending)
-
-
-def if_readable() -> contextlib.suppress:
-    # A reply with no usage that we can read stays counted at its worst case.
-    return contextlib.suppress(ValueError, LookupError, TypeError, AttributeError)
 
 
 def _message_requests(request: anthropic.APIRequest) -> list[Json]:

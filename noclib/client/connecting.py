@@ -11,6 +11,7 @@ import httpx2
 from noclib.client import budget
 from noclib.client.class_gateway import gateway_client
 from noclib.client.local import local_client
+from noclib.client.notices import NO_WORKSPACE, needs_workspace, notice
 from noclib.errors import NocError
 from noclib.models import DEFAULT_MODEL, MODELS
 from noclib.offline import offline_client
@@ -89,8 +90,19 @@ def _claude_client(settings: Settings) -> anthropic.Anthropic:
         ) from None
     KEYS.add(key)
     return anthropic.Anthropic(
-        api_key=key, http_client=http_client, middleware=[_explain_missing_model, budget.BUDGET]
+        api_key=key,
+        http_client=http_client,
+        middleware=[_explain_missing_model, _explain_missing_workspace, budget.BUDGET],
     )
+
+
+def _explain_missing_workspace(
+    request: anthropic.APIRequest, call_next: anthropic.CallNext
+) -> anthropic.APIResponse[Any]:
+    response = call_next(request)
+    if needs_workspace(response.http_response):
+        raise notice(_(NO_WORKSPACE), response.http_response)
+    return response
 
 
 def _explain_missing_model(

@@ -18,6 +18,10 @@ USUAL_REPLY, SHORTEST_REPLY = 1024, 128
 PIECE = re.compile(rb"[a-z]{1,3}|[^ ]")
 
 
+class TooLong(NocError):
+    """The request does not fit the context."""
+
+
 def room_for_reply(server: Ollama, model: Model, request: Json) -> int | None:
     """The tokens that are left for the reply, if known. Raises if the request would be cut."""
     context = server.context(model.name)
@@ -37,7 +41,7 @@ def room_for_reply(server: Ollama, model: Model, request: Json) -> int | None:
         if "context" not in error.reason:
             raise
     size = f" of {context} tokens" if context else ""
-    raise NocError(
+    raise TooLong(
         f"This request is too long for the context{size} that Ollama gives {model.name}. Ollama "
         "would drop a part of it in silence, so the model was not asked. Start a new "
         f"conversation, or send less. {how_to_lengthen(model, context or 0)}"

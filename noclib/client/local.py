@@ -17,7 +17,7 @@ from noclib.offline import IsolatedClient
 from noclib.offline.api.tokens import estimate
 from noclib.ollama import PULL, SLOW_SECONDS, Model, Ollama, Unreachable, picked_model
 from noclib.settings import Settings, load_settings
-from noclib.translation import N_, _
+from noclib.translation import N_, _, in_language, language
 
 ESTIMATE = N_(
     "This server cannot count tokens, so each count is an estimate from the length of the text."
@@ -65,9 +65,35 @@ def usable_model(server: Ollama, name: str) -> Model:
     return model
 
 
-def require_tools(model: Model) -> None:
+def require_tools(model: Model, setting: str = "NOC_MODEL, or none") -> None:
     if "tools" not in model.capabilities:
-        raise NocError(f"{model.name} cannot call tools. Use another in NOC_MODEL, or none. {PULL}")
+        raise NocError(f"{model.name} cannot call tools. Use another in {setting}. {PULL}")
+
+
+def fitted(server: Ollama, model: Model, body: Json) -> tuple[Json, list[Json]]:
+    """A request that Ollama reads whole, and the blocks that were left out of it."""
+    left_out: list[Json] = []
+    with contextlib.suppress(*MALFORMED):
+        readable = Readable(body, model)
+        body, left_out = readable.request, readable.left_out
+    if model.in_cloud:
+        return body, left_out
+    if body.get("tools"):
+        require_tools(model)
+    if "thinking" in model.capabilities and not {"thinking", "output_config"} & body.keys():
+        # Ollama's default is to think, which on a CPU takes minutes and all of max_tokens.
+        body = body | {"thinking": {"type": "disabled"}}
+    with contextlib.suppress(*MALFORMED):
+        # A reply that outgrew the context would push the question out of it.
+        if room := room_for_reply(server, model, body):
+            body = body | {"max_tokens": min(body["max_tokens"], room)}
+    return body, left_out
+
+
+def note_on(block: Json, model: Model, code: str) -> str:
+    """Say, in this language, that a block was left out."""
+    note = in_language(code, NO_VISION if block["type"] == "image" else UNREADABLE)
+    return note.format(model=model.name, block=describe(block))
 
 
 class OllamaGuard(anthropic.Middleware):
@@ -95,21 +121,8 @@ class OllamaGuard(anthropic.Middleware):
 
     def _prepared(self, body: Json) -> Json:
         model = usable_model(self.server, str(body.get("model")))
-        with contextlib.suppress(*MALFORMED):
-            readable = Readable(body, model)
-            body = readable.request
-            self._report(readable.left_out, model)
-        if model.in_cloud:
-            return body
-        if body.get("tools"):
-            require_tools(model)
-        if "thinking" in model.capabilities and not {"thinking", "output_config"} & body.keys():
-            # Ollama's default is to think, which on a CPU takes minutes and all of max_tokens.
-            body = body | {"thinking": {"type": "disabled"}}
-        with contextlib.suppress(*MALFORMED):
-            # A reply that outgrew the context would push the question out of it.
-            if room := room_for_reply(self.server, model, body):
-                return body | {"max_tokens": min(body["max_tokens"], room)}
+        body, left_out = fitted(self.server, model, body)
+        self._report(left_out, model)
         return body
 
     def _report(self, left_out: list[Json], model: Model) -> None:
@@ -117,8 +130,7 @@ class OllamaGuard(anthropic.Middleware):
         for block in left_out:
             if (mark := hash(repr(block))) not in self.reported:
                 self.reported.add(mark)
-                note = _(NO_VISION if block["type"] == "image" else UNREADABLE)
-                print(note.format(model=model.name, block=describe(block)), file=sys.stderr)
+                print(note_on(block, model, language()), file=sys.stderr)
 
 
 class MendingHttpClient(httpx2.Client):
@@ -136,7 +148,11 @@ class MendingHttpClient(httpx2.Client):
             with contextlib.suppress(ValueError, LookupError, TypeError):
                 message = json.loads(reply.read())
                 if message["type"] == "message" and _mend(message):
-                    return httpx2.Response(reply.status_code, json=message, request=request)
+                    for name in ("content-encoding", "content-length"):  # both change
+                        reply.headers.pop(name, None)
+                    return httpx2.Response(
+                        reply.status_code, headers=reply.headers, json=message, request=request
+                    )
         return reply
 
     def _estimate(self, request: httpx2.Request) -> Json:

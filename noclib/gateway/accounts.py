@@ -8,19 +8,22 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from noclib.errors import NocError
+from noclib.logins import same_learner
 
-VERSION = 1
-SCHEMA = (
-    "CREATE TABLE class (budget REAL NOT NULL)",
-    "INSERT INTO class VALUES (0)",
-    """CREATE TABLE learners (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE,
-       spent REAL DEFAULT 0, topped_up REAL DEFAULT 0, cut_off INTEGER DEFAULT 0)""",
-    "CREATE TABLE recent (name TEXT, at REAL)",
-    "CREATE INDEX by_name ON recent (name)",
-    f"PRAGMA user_version = {VERSION}",
+# Each step takes the file to its next version.
+MIGRATIONS = (
+    (
+        "CREATE TABLE class (budget REAL NOT NULL)",
+        "INSERT INTO class VALUES (0)",
+        """CREATE TABLE learners (name TEXT PRIMARY KEY, token_hash TEXT UNIQUE,
+           spent REAL DEFAULT 0, topped_up REAL DEFAULT 0, cut_off INTEGER DEFAULT 0)""",
+        "CREATE TABLE recent (name TEXT, at REAL)",
+        "CREATE INDEX by_name ON recent (name)",
+    ),
+    ("ALTER TABLE class ADD COLUMN class_budget REAL",),
 )
 ACCOUNTS = "SELECT name, max(spent, 0), budget + topped_up, cut_off FROM learners, class"
 TOKEN_PREFIX = "noc-"
@@ -31,6 +34,14 @@ class Account(NamedTuple):
     spent: float  # USD. A request with no answer yet counts at its worst case.
     budget: float
     cut_off: bool
+
+
+class Shortfall(NamedTuple):
+    """The limit that a request would pass."""
+
+    limit: Literal["learner", "class", "cut off"]
+    budget: float
+    left: float
 
 
 class Accounts:
@@ -46,9 +57,22 @@ class Accounts:
                 f"Cannot open a gateway's accounts in {folder}: {error.strerror}. Name its folder."
             ) from None
 
-    def set_budget(self, usd: float) -> None:
+    def set_budget(self, usd: float, class_usd: float | None = None) -> None:
+        """For each learner, and for all of them together."""
         with self._transaction() as database:
-            database.execute("UPDATE class SET budget = ?", (usd,))
+            database.execute("UPDATE class SET budget = ?, class_budget = ?", (usd, class_usd))
+
+    def class_budget(self) -> float | None:
+        with self._transaction() as database:
+            usd: float | None = database.execute("SELECT class_budget FROM class").fetchone()[0]
+            return usd
+
+    def find(self, name: str) -> str | None:
+        """The account that a teacher means by this name, however it is spelt."""
+        found = same_learner(name, [each.name for each in self.everyone()])
+        if len(found) > 1:
+            raise NocError(f"{name} fits several accounts: {', '.join(found)}. Write one exactly.")
+        return found[0] if found else None
 
     def enrol(self, name: str) -> Account:
         with self._transaction() as database:
@@ -93,12 +117,19 @@ class Accounts:
             database.execute("INSERT INTO recent VALUES (?, ?)", (name, now))
             return 0
 
-    def reserve(self, name: str, usd: float) -> bool:
+    def reserve(self, name: str, usd: float) -> Shortfall | None:
         """Charge a worst case if it fits. If the gateway dies before `settle`, it stands."""
-        charge = """UPDATE learners SET spent = spent + :usd WHERE name = :name AND NOT cut_off
-                    AND spent + :usd <= topped_up + (SELECT budget FROM class)"""
         with self._transaction() as database:
-            return database.execute(charge, {"name": name, "usd": usd}).rowcount == 1
+            own = Account(*database.execute(f"{ACCOUNTS} WHERE name = ?", (name,)).fetchone())
+            if own.cut_off or own.spent + usd > own.budget:
+                left = own.budget - own.spent
+                return Shortfall("cut off" if own.cut_off else "learner", own.budget, left)
+            query = "SELECT class_budget, (SELECT total(spent) FROM learners) FROM class"
+            budget, spent = database.execute(query).fetchone()
+            if budget is not None and spent + usd > budget:
+                return Shortfall("class", budget, budget - spent)
+            database.execute("UPDATE learners SET spent = spent + ? WHERE name = ?", (usd, name))
+            return None
 
     def settle(self, name: str, reserved: float, usd: float) -> None:
         self._change(name, "spent = spent + ?", usd - reserved)
@@ -115,10 +146,11 @@ class Accounts:
             with contextlib.closing(sqlite3.connect(self.path, isolation_level=None)) as database:
                 database.execute("BEGIN IMMEDIATE")
                 version = database.execute("PRAGMA user_version").fetchone()[0]
-                if version > VERSION:
+                if version > len(MIGRATIONS):
                     raise NocError(f"A newer noclib wrote {self.path}. Update this one.")
-                for statement in () if version else SCHEMA:
-                    database.execute(statement)
+                for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+                    for statement in (*statements, f"PRAGMA user_version = {number}"):
+                        database.execute(statement)
                 yield database
                 database.execute("COMMIT")
         except sqlite3.Error as error:

@@ -5,15 +5,17 @@ import time
 
 import httpx2
 
-from noclib.gateway.accounts import TOKEN_PREFIX, Accounts, digest
-from noclib.gateway.admission import Refusal
+from noclib.gateway.accounts import TOKEN_PREFIX, digest
+from noclib.gateway.limits import Limits
+from noclib.gateway.refusals import Refusal
+from noclib.translation import N_
 
 REMEMBER_SECONDS = 60
 
 
 class Identities:
-    def __init__(self, accounts: Accounts, hub_api: str | None) -> None:
-        self.accounts, self.hub_api = accounts, hub_api
+    def __init__(self, limits: Limits, hub_api: str | None) -> None:
+        self.limits, self.hub_api = limits, hub_api
         self.http = httpx2.AsyncClient(trust_env=False, timeout=30)
         self._known: dict[str, str] = {}
         self._since = time.monotonic()
@@ -22,7 +24,7 @@ class Identities:
         if not re.fullmatch(r"[!-~]{1,512}", token):
             return None
         if token.startswith(TOKEN_PREFIX) or not self.hub_api:
-            return self.accounts.owner(token)
+            return await self.limits.owner(token)
         if time.monotonic() > self._since + REMEMBER_SECONDS:
             self._known, self._since = {}, time.monotonic()
         if name := self._known.get(digest(token)):
@@ -41,4 +43,4 @@ class Identities:
             owner = reply.raise_for_status().json()
             return str(owner["name"]) if owner["kind"] == "user" else None
         except (httpx2.HTTPError, ValueError, LookupError, TypeError):
-            raise Refusal(503, "The gateway cannot ask the hub who you are.", 2) from None
+            raise Refusal(503, N_("The gateway cannot ask the hub who you are."), 2) from None

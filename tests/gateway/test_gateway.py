@@ -1,143 +1,24 @@
 """The gateway between the real SDK and a mock of the API, all on loopback."""
 
-import asyncio
-import contextlib
+import itertools
 import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import anthropic
-import httpx2
 import pytest
-from click.testing import CliRunner
-from tornado.netutil import bind_sockets
 
 import noclib
-from noclib.cli import main
 from noclib.cli.doctor import CHECKS
 from noclib.errors import NocError
 from noclib.gateway.accounts import Accounts
-from noclib.gateway.admission import Refusal, assess
-from noclib.gateway.service import MAX_BODY, Gateway
+from noclib.gateway.admission import assess
+from noclib.gateway.refusals import Refusal
+from noclib.gateway.service import MAX_BODY
 from noclib.models import DEFAULT_MODEL, cost
 from noclib.network.real.recipients import recipient_of
-
-KEY = "sk-ant-dummy-of-the-teacher"
-USAGE = {"input_tokens": 500, "output_tokens": 1000}
-EACH = cost(DEFAULT_MODEL, USAGE)
-BUDGET = 0.05
-HUB_USERS = {"first": ("user", "an"), "minted": ("user", "an"), "culler": ("service", "an")}
-
-
-def ask(text="Hello", **more):
-    messages = [{"role": "user", "content": text}]
-    return {"model": DEFAULT_MODEL, "max_tokens": 1000, "messages": messages} | more
-
-
-class Mock(BaseHTTPRequestHandler):
-    """The API, which echoes its key wherever it can, and the hub's /user."""
-
-    def do_GET(self):
-        owner = HUB_USERS.get(self.headers["authorization"].removeprefix("token "))
-        self.start(200 if owner else 403)
-        self.wfile.write(json.dumps(owner and {"kind": owner[0], "name": owner[1]}).encode())
-
-    def do_POST(self):
-        content = self.rfile.read(int(self.headers["content-length"]))
-        self.server.seen.append((self.headers, content))
-        body, key = json.loads(content), self.headers["x-api-key"]
-        text = body["messages"][0]["content"]
-        message = {"type": "message", "content": [{"type": "text", "text": key}], "usage": USAGE}
-        if text == "garbage":
-            self.wfile.write(f"{key}\r\n\r\n".encode())
-        elif text.isdigit():
-            self.start(int(text))
-            self.wfile.write(json.dumps({"error": {"message": f"bad {key}"}}).encode())
-        elif body.get("stream"):
-            self.start(200, "text/event-stream")
-            self.event("message_start", message=message | {"usage": USAGE | {"output_tokens": 1}})
-            if text == "wait":
-                self.server.go_on.wait(20)
-            if text != "break":
-                self.event("message_delta", delta={}, usage={"output_tokens": 1000})
-                self.event("message_stop")
-        else:
-            self.start(200)
-            self.wfile.write(json.dumps(message).encode())
-
-    def start(self, status, kind="application/json"):
-        self.send_response(status, self.headers["x-api-key"])
-        self.send_header("content-type", kind)
-        for name in ("request-id", "location", "x-echo"):
-            self.send_header(name, self.headers["x-api-key"])
-        self.end_headers()
-
-    def event(self, kind, **data):
-        text = f"event: {kind}\ndata: {json.dumps({'type': kind} | data)}\n\n".encode()
-        head, key, tail = text.partition(KEY[10:].encode())
-        self.wfile.write(head)
-        time.sleep(0.01)
-        self.wfile.write(key + tail)
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def api(monkeypatch):
-    monkeypatch.setattr(ThreadingHTTPServer, "request_queue_size", 256)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Mock) as server:
-        server.seen, server.go_on = [], threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.go_on.set()
-        server.shutdown()
-
-
-@pytest.fixture
-def accounts(tmp_path):
-    made = Accounts(tmp_path, create=True)
-    made.set_budget(BUDGET)
-    return made
-
-
-@contextlib.contextmanager
-def running(accounts, api, rate=1000, model=None):
-    listeners = bind_sockets(0, "127.0.0.1")
-    url = f"http://127.0.0.1:{listeners[0].getsockname()[1]}"
-    again = Accounts(accounts.path.parent)
-    gateway = Gateway(again, api.url, "" if model else KEY, rate, "Ms Lan", model, api.url)
-    runner = asyncio.Runner()
-    loop, stop = runner.get_loop(), asyncio.Event()
-    task = loop.create_task(gateway.serve(listeners))
-    thread = threading.Thread(target=lambda: (loop.run_until_complete(stop.wait()), runner.close()))
-    thread.start()
-    try:
-        with httpx2.Client(base_url=url, trust_env=False, timeout=30) as http:
-            http.headers["x-api-key"] = "first"
-            yield http
-    finally:
-        task.add_done_callback(lambda task: stop.set())
-        loop.call_soon_threadsafe(task.cancel)
-        thread.join()
-        asyncio.set_event_loop(None)
-
-
-@pytest.fixture
-def http(accounts, api):
-    with running(accounts, api) as client:
-        yield client
-
-
-def sdk(http, token="first"):
-    return anthropic.Anthropic(api_key=token, base_url=http.base_url, http_client=http)
-
-
-def noc(*arguments):
-    return CliRunner().invoke(main, [str(each) for each in arguments])
+from tests.gateway.serving import BUDGET, EACH, KEY, ask, noc, running, sdk, until
 
 
 @pytest.mark.slow
@@ -188,10 +69,7 @@ def test_a_stream_is_live_reserved_on_disk_and_settled_after_a_disconnect(accoun
         assert accounts.enrol("an").spent > EACH  # what a gateway that was killed now would find
     time.sleep(0.1)
     api.go_on.set()
-    deadline = time.monotonic() + 10
-    while accounts.enrol("an").spent != pytest.approx(EACH):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    until(lambda: accounts.enrol("an").spent == pytest.approx(EACH))
 
 
 def test_a_broken_stream_stays_at_its_worst_case(accounts, http):
@@ -301,3 +179,44 @@ def test_a_laptop_needs_only_the_printed_lines(accounts, api, tmp_path, monkeypa
     assert token not in shown
     with pytest.raises(NocError, match="NOC_BACKEND=offline"):
         noclib.connect()
+
+
+def test_paging_through_the_models_ends(http):
+    models = itertools.islice(sdk(http).models.list(limit=1), 5)
+    assert [each.id for each in models] == ["first", "second"]
+
+
+def test_the_gateway_answers_while_its_accounts_are_locked(accounts, http, monkeypatch):
+    reached, go_on, reserve = threading.Event(), threading.Event(), Accounts.reserve
+
+    def slowly(*arguments):
+        reached.set()
+        assert go_on.wait(20)
+        return reserve(*arguments)
+
+    monkeypatch.setattr(Accounts, "reserve", slowly)
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(http.post, "/v1/messages", json=ask())
+        assert reached.wait(20)
+        assert http.get("/health").text == "ok"
+        go_on.set()
+        assert reply.result().is_success
+
+
+def test_a_class_at_once_spends_up_to_its_limit_and_no_more(accounts, api, http, tmp_path):
+    accounts.set_budget(1, 0.1)
+    tokens = [accounts.new_token(f"learner {n}") for n in range(12)]
+
+    def post(token):
+        return http.post("/v1/messages", json=ask(), headers={"x-api-key": token})
+
+    with ThreadPoolExecutor(len(tokens)) as pool:
+        refused = [reply for reply in pool.map(post, tokens) if not reply.is_success]
+    assert 0.1 - 2 * EACH < EACH * len(api.seen) <= 0.1
+    assert {reply.status_code for reply in refused} == {402}
+    assert "the whole class's budget of $0.10" in refused[0].text
+    accounts.top_up("learner 0", 5)
+    assert post(tokens[0]).status_code == 402
+    assert "of the class's $0.10" in noc("gateway", "spending", "--folder", tmp_path).output
+    accounts.set_budget(1)
+    assert post(tokens[0]).is_success

@@ -73,3 +73,18 @@ def test_the_gateway_knows_every_account_and_token(stored):
     accounts, then = Accounts(Path("gateway")), stored["gateway"]
     assert [list(account) for account in accounts.everyone()] == then["accounts"]
     assert {accounts.owner(token): token for token in then["tokens"].values()} == then["tokens"]
+
+
+def test_two_spellings_that_had_two_accounts_keep_them(stored):
+    accounts = Accounts(Path("gateway"))
+    assert (accounts.find("bình"), accounts.find("Bình")) == ("bình", "Bình")
+    with pytest.raises(noclib.NocError, match="Bình, bình"):
+        accounts.find("binh")
+
+
+def test_old_accounts_take_a_limit_for_the_class(stored):
+    accounts = Accounts(Path("gateway"))
+    assert accounts.class_budget() is None
+    accounts.set_budget(2, 0.75)
+    assert accounts.reserve("Bình", 0.5) == ("class", 0.75, 0.25)
+    assert accounts.reserve("Bình", 0.25) is None

@@ -1,0 +1,47 @@
+"""The gateway's own answers, in the learner's language."""
+
+from dataclasses import dataclass
+
+from noclib.client.class_gateway import GATEWAY_ERROR
+from noclib.client.notices import dollars
+from noclib.client.pricing import Json
+from noclib.translation import in_language
+
+ERROR_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    402: "billing_error",
+    403: "permission_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+}
+
+
+@dataclass(frozen=True)
+class Usd:
+    amount: float
+
+
+class Refusal(Exception):
+    """`message` is marked with `N_`. The SDK tries again only if `retry_after` says when."""
+
+    def __init__(self, status: int, message: str, retry_after: int = 0, **fields: object) -> None:
+        super().__init__(message)
+        self.status, self.retry_after, self.fields = status, retry_after, fields
+
+    def body(self, language: str, contact: str) -> Json:
+        contact = in_language(language, contact)
+        error = {
+            "type": ERROR_TYPES.get(self.status, "api_error"),
+            "message": translated(str(self), language, **self.fields, contact=contact),
+            "details": {"error_code": GATEWAY_ERROR},
+        }
+        return {"type": "error", "error": error}
+
+
+def translated(message: str, language: str, **fields: object) -> str:
+    shown = {
+        name: dollars(value.amount, language) if isinstance(value, Usd) else value
+        for name, value in fields.items()
+    }
+    return in_language(language, message).format(**shown)
