@@ -65,9 +65,13 @@ def _count(show: Show, over: threading.Event) -> None:
     show("")
 
 
-def _screen() -> Show | None:
+def in_notebook() -> bool:
     ipython = sys.modules.get("IPython")
-    if ipython and getattr(ipython.get_ipython(), "kernel", None):
+    return bool(ipython and getattr(ipython.get_ipython(), "kernel", None))
+
+
+def _screen() -> Show | None:
+    if in_notebook():
         return _InNotebook()
     return _InTerminal() if sys.stderr and sys.stderr.isatty() else None
 

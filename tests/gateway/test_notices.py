@@ -44,8 +44,8 @@ def test_a_kernel_shows_one_short_notice(language):
         f"import noclib\nnoclib.set_language({language!r})\nclient = noclib.connect()",
         f"client.messages.create(**{large})",
         f"with client.messages.stream(**{large}) as stream:\n    stream.until_done()",
-        "noclib.transcript(noclib.Agent(client, max_tokens=9000).run('Hello'))",
-        "noclib.transcript(noclib.Agent(client, max_tokens=9000).run('Hello', on_text=print))",
+        "run = noclib.Agent(client, max_tokens=9000).run('Hello')",
+        "run = noclib.Agent(client, max_tokens=9000).run('Hello', on_text=print)",
         f"with client.messages.stream(**{broken}) as stream:\n    stream.until_done()",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
@@ -53,7 +53,7 @@ def test_a_kernel_shows_one_short_notice(language):
     shown = []
     for cell in notebook.cells[1:]:
         [output] = cell.outputs
-        shown.append("\n".join(output.get("traceback") or [output.data["text/plain"]]))
+        shown.append("\n".join(output.get("traceback") or [output.text]))
     print(*shown, sep="\n\n")
     assert all(len(text) < 400 for text in shown)
     assert all(SPENT[language] in " ".join(text.split()) for text in shown[:-1])
