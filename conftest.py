@@ -68,7 +68,7 @@ def pytest_configure():
     This is a hook, not a fixture, because nbval's kernels inherit it and use no fixtures.
     """
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "NOC_", "OLLAMA_HOST")):
+        if name.startswith(("ANTHROPIC_", "NOC_", "OLLAMA_HOST", "JPY_SESSION_NAME")):
             del os.environ[name]
     os.environ["NOC_ENV_FILE"] = os.devnull
     os.environ["NOC_PROGRESS"] = "unsaved"

@@ -1,10 +1,13 @@
-"""Where the course's own files are."""
+"""Where the course's own files are, and where the learner's are."""
 
 import os
+import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 PROGRESS_FILE = "noc-progress.json"  # every workbook has one, at its top
+WORKBOOK = "workbook"
+LESSONS = "[0-9]*.ipynb"
 
 
 def course_folder() -> Path:
@@ -26,7 +29,70 @@ def course_inventory_file() -> Path:
 
 
 def default_inventory() -> Path:
-    """The current folder's `inventory.yaml`, or its workbook's, or else the course's own."""
-    workbook = [each for each in Path.cwd().parents if (each / PROGRESS_FILE).is_file()][:1]
-    places = (folder / "inventory.yaml" for folder in [Path(), *workbook])
+    """The current folder's `inventory.yaml`, or the workbook's. The course's own comes last."""
+    course = course_folder()
+    ignored = [course, course / WORKBOOK] if is_unsaved() else [course]
+    folders = (each for each in (Path(), find_workbook()) if each.absolute() not in ignored)
+    places = (folder / "inventory.yaml" for folder in folders)
     return next(filter(os.path.lexists, places), course_inventory_file())
+
+
+def find_workbook(start: Path | None = None) -> Path:
+    """The workbook that this folder is in, or else its `workbook/`, which may not exist yet.
+
+    Everything in a checkout of the course shares the `workbook/` at the top of the checkout.
+    """
+    start = Path(os.path.abspath(start or working_folder()))  # noqa: PTH100 (keeps links)
+    for folder in (start, *start.parents):
+        if is_workbook(folder):
+            return folder
+        if folder == course_folder():
+            return folder / WORKBOOK
+    return start / WORKBOOK
+
+
+def workbook_around(folder: Path) -> Path | None:
+    """The workbook that exists, and is this folder or holds it."""
+    folder = Path(os.path.realpath(folder))
+    found = find_workbook(folder)
+    return found if folder.is_relative_to(found) and is_workbook(found) else None
+
+
+def is_workbook(folder: Path) -> bool:
+    """It has two of these three: a progress file, lessons, and the name `workbook`.
+
+    One is too few, because a progress file can be left in a project, and anyone may number
+    their notebooks. Three is too many, because a learner may delete a file or choose a name.
+    """
+    has_progress = os.path.lexists(folder / PROGRESS_FILE)
+    has_name = folder.name == WORKBOOK and folder != course_folder()
+    if sys.platform == "emscripten":  # a browser may give the kernel no sight of the notebooks
+        return has_progress
+    if has_progress == has_name:
+        return has_progress
+    if folder.is_relative_to(course_folder() / "notebooks"):
+        return False
+    if folder.name == "vi" and is_workbook(folder.parent):
+        return False
+    try:
+        return (folder / "vi").is_dir() or any(folder.glob(LESSONS))
+    except OSError:
+        return False
+
+
+def working_folder() -> Path:
+    """The running notebook's folder, wherever its kernel started, or else the current folder."""
+    notebook = running_notebook()
+    return notebook.parent if notebook else Path.cwd()
+
+
+def running_notebook() -> Path | None:
+    """The notebook of this kernel, as VS Code or a Jupyter server declares it."""
+    in_vs_code = getattr(sys.modules.get("__main__"), "__vsc_ipynb_file__", "")
+    name = in_vs_code or os.environ.get("JPY_SESSION_NAME", "")
+    return Path(name).absolute() if os.path.isfile(name) else None  # noqa: PTH113 (never raises)
+
+
+def is_unsaved() -> bool:
+    # Private: tests and the refresh set this, so that saved outputs show nobody's own work.
+    return os.environ.get("NOC_PROGRESS") == "unsaved"

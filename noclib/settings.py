@@ -17,7 +17,7 @@ from dotenv.parser import parse_stream
 from noclib import ollama
 from noclib.errors import NocError
 from noclib.models import DEFAULT_MODEL
-from noclib.paths import PROGRESS_FILE
+from noclib.paths import find_workbook, is_workbook
 
 LANGUAGES = ("en", "vi")
 # The HTTP library reads these from the environment alone.
@@ -125,8 +125,8 @@ def _env_files() -> list[Path]:
     # Private: tests use it to shut out the files of whoever runs them.
     if only := os.environ.get("NOC_ENV_FILE"):
         return [Path(only)]
-    here = Path.cwd()
-    folders = [here, here / "workbook"]
+    here, workbook = Path.cwd(), find_workbook()
+    folders = [here] if here.is_relative_to(workbook) else [here, workbook]
     with contextlib.suppress(OSError, RuntimeError):  # a parent that we may not enter, or no home
         folders += _own_parents(here)
     return [folder / ".env" for folder in folders]
@@ -140,7 +140,7 @@ def _own_parents(here: Path) -> list[Path]:
             break
         if any((folder / name).exists() for name in ("pyproject.toml", ".git")):
             return folders[1 : depth + 1]
-        if (folder / PROGRESS_FILE).exists():
+        if is_workbook(folder):
             in_project = (folder.parent / "pyproject.toml").exists()
             return folders[1 : depth + 1 + in_project]
     return []

@@ -128,6 +128,7 @@ def test_no_file_above_the_workbook_or_project_counts(tmp_path, monkeypatch, mar
         write(tmp_path / folder / ".env", f"NOC_{name}={folder[-1]}")
     for marker in markers:
         write(tmp_path / marker, "")
+    write(tmp_path / "a/b/00_first.ipynb", "")  # with a progress file, that makes a workbook
     monkeypatch.chdir(tmp_path / "a/b/c")
     monkeypatch.delenv("NOC_ENV_FILE")
     for name in ("HOME", "USERPROFILE"):

@@ -17,7 +17,8 @@ def inventory(file: Path | None, as_json: bool) -> None:
     """Check an inventory and print its devices.
 
     It reads the course's format, Ansible's INI or YAML, Nornir's hosts.yaml, a containerlab
-    topology or a NetBox CSV export. FILE is ./inventory.yaml by default, or else the course's own.
+    topology or a NetBox CSV export. By default FILE is your own ./inventory.yaml, or the
+    workbook's, or else the course's.
     """
     from noclib.network import load_inventory
 

@@ -12,6 +12,7 @@ import click
 
 from noclib.cli.terminal import note
 from noclib.errors import NocError
+from noclib.paths import find_workbook, is_workbook, workbook_around
 
 language_option = click.option(
     "--lang",
@@ -43,21 +44,22 @@ def start(
 ) -> None:
     """Open the course in JupyterLab.
 
-    Copies the lessons that are missing into DIR, which is ./workbook by default.
+    Copies the lessons that are missing into DIR. By default that is the workbook that you are in,
+    or else ./workbook.
     Your work there is never lost: --fresh and --update keep it as NAME.my-work-1.ipynb.
     """
-    from noclib.course.workbook import answers
+    from noclib.course.workbook import answers, strays
     from noclib.course.workbook import files as workbook
 
     if port is not None and not no_lab:
         _check_port(port)
     renewing = update or fresh is not None
-    folder = (folder or _default_folder(renewing)).absolute()
+    folder = (folder or find_workbook()).absolute()
     solved = workbook.is_solved_edition(folder)
     with workbook.writing_in(folder):
-        if not workbook.is_workbook(folder):
-            _refuse_to_make(folder, renewing)
         held = workbook.languages_in(folder)
+        if not is_workbook(folder):
+            _refuse_to_make(folder, renewing and not held)
     asked = lang
     if lang is None:
         lang = held[0] if len(held) == 1 and (renewing or solved) else default_language(folder)
@@ -71,6 +73,9 @@ def start(
     else:
         added, restored = workbook.fill_workbook(folder, lang), []
         note(f"Your workbook is {folder}")
+        strays.gather(folder)
+        for other in strays.nested(folder):
+            note(f'It holds a second workbook. To open that one, run: noc start "{other}"')
         if asked:
             workbook.remember_language(folder, lang)
         # With --no-lab alone, a JupyterLab may be running that has yet to save.
@@ -107,21 +112,16 @@ def default_language(folder: Path) -> str:
 def _refuse_to_make(folder: Path, renewing: bool) -> None:
     if folder.name.casefold() == "solved":
         raise NocError(f'There is no solved edition yet. Make it with: noc solved "{folder}"')
+    if (around := workbook_around(folder)) and around != folder.resolve():
+        raise NocError(
+            f"{folder} is inside the workbook {around}. To open that workbook, run: "
+            f'noc start "{around}". For a new one, name a folder outside it.'
+        )
     if renewing:
         raise NocError(
             f"There is no workbook in {folder}. If yours is in an earlier copy of the course, "
             "move its workbook folder there, and run this again. To make a new one: noc start"
         )
-
-
-def _default_folder(renewing: bool) -> Path:
-    from noclib.course.workbook import progress_file
-
-    # A terminal in JupyterLab opens inside the workbook.
-    around = progress_file.find(Path.cwd())
-    if renewing and around.is_file() and not Path("workbook").is_dir():
-        return around.parent
-    return Path("workbook")
 
 
 def _renew(folder: Path, chosen: dict[Path, Path], update: bool) -> None:

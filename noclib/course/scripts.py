@@ -22,7 +22,7 @@ from noclib.course.assistant import source_for_script
 from noclib.course.exercises import EXERCISES
 from noclib.errors import NocError
 from noclib.offline import Endpoint, server
-from noclib.paths import course_folder
+from noclib.paths import course_folder, find_workbook, is_unsaved, working_folder
 
 TIMEOUT_SECONDS = 600
 # The same text on every computer: UTF-8, no colours, one width, no other package's pytest plugin.
@@ -47,9 +47,11 @@ def report_answer(ask, question):  # Replace this with yours.
 
 
 def folder() -> Path:
-    """`my_assistant`, beside the notebook. A run that saves no progress leaves no files either."""
-    unsaved = os.environ.get("NOC_PROGRESS") == "unsaved"
-    return _scratch() if unsaved else Path("my_assistant").absolute()
+    """`my_assistant`, beside the notebook, and always in the workbook."""
+    if is_unsaved():  # a run that saves no progress leaves no files either
+        return _scratch()
+    here, workbook = working_folder(), find_workbook()
+    return (here if here.is_relative_to(workbook) else workbook) / "my_assistant"
 
 
 @functools.cache
@@ -65,7 +67,7 @@ def save(name: str, text: str) -> None:
         print(f"Kept your {name}. To start afresh, rename it and run this cell again.")
         return
     try:
-        folder().mkdir(exist_ok=True)
+        folder().mkdir(parents=True, exist_ok=True)
         with (folder() / name).open("x", encoding="utf-8") as file:
             file.write(text.lstrip("\n"))
     except OSError as error:
@@ -76,7 +78,7 @@ def save(name: str, text: str) -> None:
 def python(*arguments: str) -> None:
     """Run a new Python in the folder, as a terminal would. Show its output and its exit code."""
     try:
-        folder().mkdir(exist_ok=True)
+        folder().mkdir(parents=True, exist_ok=True)
         done = subprocess.run(
             [sys.executable, *arguments],
             cwd=folder(),

@@ -42,20 +42,31 @@ def expect(playwright):
 
 
 @pytest.fixture
-def jupyter(chromium, expect, noc_start, tmp_path, monkeypatch):
+def noc():
+    return [sys.executable, "-m", "noclib"]
+
+
+@pytest.fixture
+def shell():
+    """A terminal with nobody's profile. `None` leaves the choice to JupyterLab."""
+    return ["sh"]
+
+
+@pytest.fixture
+def jupyter(chromium, expect, noc_start, noc, shell, tmp_path, monkeypatch):
     for name in ("JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
     settings = tmp_path / "JUPYTERLAB_SETTINGS_DIR" / "@jupyterlab" / "notebook-extension"
     settings.mkdir(parents=True)
     # By default, cells that are off the screen are not in the page.
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}', "utf-8")
-    # A terminal with nobody's profile, which could change PATH.
-    shell = {"ServerApp": {"terminado_settings": {"shell_command": ["sh"]}}}
+    server = {"ServerApp": {"terminado_settings": {"shell_command": shell}}}
     config = Path(os.environ["JUPYTER_CONFIG_DIR"])
     config.mkdir(exist_ok=True)
-    (config / "jupyter_server_config.json").write_text(json.dumps(shell), "utf-8")
+    (config / "jupyter_server_config.json").write_text(json.dumps(server), "utf-8")
     monkeypatch.delenv("NOC_PROGRESS", raising=False)
-    lab = noc_start([sys.executable, "-m", "noclib"], tmp_path)
+    monkeypatch.chdir(tmp_path)  # or what the test itself saves would go into the checkout
+    lab = noc_start(noc, tmp_path)
     page = chromium.new_page(viewport={"width": 1024, "height": 900})
     page.set_default_timeout(PATIENCE_MS)
     yield Jupyter(page, expect, lab, tmp_path / "workbook")

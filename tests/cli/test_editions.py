@@ -73,7 +73,7 @@ def test_vietnamese_shares_the_workbook(course, opened, monkeypatch):
     workbook = Path("workbook").resolve()
     monkeypatch.chdir("workbook/vi")
     assert paths.default_inventory().resolve() == workbook / "inventory.yaml"
-    assert progress_file.find(Path.cwd()).parent == workbook
+    assert paths.find_workbook() == workbook
 
 
 def test_the_language_comes_from_the_workbooks_env_file(course, opened, monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 from noclib.course import scripts
 from noclib.course.assistant import carrying
 from noclib.course.exercises import EXERCISES
+from noclib.course.workbook.files import fill_workbook
 from noclib.errors import NocError
 from noclib.paths import course_folder
 
@@ -15,7 +16,7 @@ from noclib.paths import course_folder
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     workbook = tmp_path / "sổ tay"
-    workbook.mkdir()
+    fill_workbook(workbook)
     monkeypatch.chdir(workbook)
     monkeypatch.delenv("NOC_PROGRESS")
     return workbook / "my_assistant"
@@ -45,7 +46,7 @@ def test_a_second_run_keeps_every_edit(folder):
 def test_an_unsaved_run_leaves_nothing(folder, monkeypatch):
     monkeypatch.setenv("NOC_PROGRESS", "unsaved")
     save_the_lessons_files()
-    assert list(folder.parent.iterdir()) == []
+    assert not folder.exists()
 
 
 def test_a_file_in_the_folders_place_is_named(folder):

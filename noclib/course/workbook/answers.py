@@ -1,10 +1,9 @@
 """The code that passed a check, which the notebook may not have saved yet.
 
-JupyterLab saves every two minutes. So a check keeps its cell with the progress, and notes when
+JupyterLab saves only from time to time. So a check keeps its cell with the progress, and notes when
 the notebook was last saved. If the next start finds that it was not saved again, the cell goes in.
 """
 
-import os
 import re
 import sys
 from collections import defaultdict
@@ -13,6 +12,7 @@ from pathlib import Path
 from noclib.course.workbook import lesson_copy, progress_file
 from noclib.course.workbook.progress_file import Answer
 from noclib.errors import NocError
+from noclib.paths import running_notebook
 
 MAX_CHARACTERS = 20_000  # the longest solution has under 2,000
 
@@ -31,9 +31,9 @@ def being_checked(name: str, workbook: Path) -> Answer | None:
     answer = Answer(cells=list(dict.fromkeys([defining, history[-1]])))
     if sum(map(len, answer.cells)) > MAX_CHARACTERS:
         return None
-    notebook = Path(os.environ.get("JPY_SESSION_NAME", "")).resolve()  # a Jupyter server sets it
-    if notebook.is_file() and notebook.is_relative_to(workbook.resolve()):
-        answer.notebook = notebook.relative_to(workbook.resolve()).as_posix()
+    notebook = running_notebook()
+    if notebook and notebook.resolve().is_relative_to(workbook.resolve()):
+        answer.notebook = notebook.resolve().relative_to(workbook.resolve()).as_posix()
         answer.notebook_saved = notebook.stat().st_mtime_ns
         answer.cell_id = getattr(shell, "parent_header", {}).get("metadata", {}).get("cellId", "")
     return answer

@@ -8,7 +8,7 @@ from pathlib import Path
 from noclib.course.workbook import lesson_copy, progress_file
 from noclib.errors import NocError
 from noclib.models import DEFAULT_MODEL
-from noclib.paths import course_folder, course_inventory_file
+from noclib.paths import LESSONS, course_folder, course_inventory_file
 from noclib.settings import LANGUAGES
 
 ENV_TEMPLATE = f"""\
@@ -48,13 +48,13 @@ def language_folder(folder: Path, lang: str) -> Path:
 def lessons(lang: str = "en") -> list[Path]:
     """The course's own notebooks, in order."""
     folder = language_folder(course_folder() / "notebooks", lang)
-    if found := sorted(folder.glob("[0-9]*.ipynb")):
+    if found := sorted(folder.glob(LESSONS)):
         return found
     raise NocError(f"There are no lessons in {folder}. Get a fresh copy of the course.")
 
 
 def languages_in(folder: Path) -> list[str]:
-    return [lang for lang in LANGUAGES if any(language_folder(folder, lang).glob("[0-9]*.ipynb"))]
+    return [lang for lang in LANGUAGES if any(language_folder(folder, lang).glob(LESSONS))]
 
 
 def language_of(folder: Path) -> str:
@@ -73,10 +73,6 @@ def remember_language(folder: Path, lang: str) -> None:
             progress_file.read(path)
             with progress_file.editing(path) as (progress, _notice):
                 progress.lang = lang
-
-
-def is_workbook(folder: Path) -> bool:
-    return os.path.lexists(folder / progress_file.NAME) or bool(languages_in(folder))
 
 
 def fill_workbook(folder: Path, lang: str = "en") -> list[str]:
@@ -130,7 +126,7 @@ def _copies(folder: Path, wanted: Callable[[Path, Path], bool]) -> dict[Path, Pa
     copies = {
         language_folder(folder, lang) / lesson.name: lesson
         for lang in languages_in(folder)
-        for lesson in language_folder(course_folder() / "notebooks", lang).glob("[0-9]*.ipynb")
+        for lesson in language_folder(course_folder() / "notebooks", lang).glob(LESSONS)
     }
     with writing_in(folder):
         return {copy: new for copy, new in sorted(copies.items()) if wanted(copy, new)}

@@ -1,6 +1,5 @@
 """Which exercises are done."""
 
-import os
 import re
 import unicodedata
 import uuid
@@ -10,10 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from noclib.course.exercises import on_record
-from noclib.course.workbook import answers, progress_file
+from noclib.course.workbook import answers, progress_file, strays
 from noclib.course.workbook.progress_file import Progress, Record
 from noclib.display.progress import Download, ProgressPanel, Row
 from noclib.errors import NocError
+from noclib.paths import find_workbook, is_unsaved
 from noclib.translation import _
 
 MAX_NAME = 50  # so that the file's name fits in 255 bytes
@@ -40,7 +40,7 @@ def note_attempt(name: str, mistake: str | None) -> str:
                 record.mistakes[mistake] = record.mistakes.get(mistake, 0) + 1
             else:
                 record.passed = True
-                record.answer = answers.being_checked(name, _path().parent) or record.answer
+                record.answer = answers.being_checked(name, find_workbook()) or record.answer
     except NocError as error:  # the verdict matters more than the record of it
         return str(error)
     for panel in _panels:
@@ -98,7 +98,7 @@ def _read() -> tuple[Progress, str]:
     """The progress and a notice, if there is one. It needs no room on the disk, and no lock."""
     try:
         with suppress(progress_file.Damaged):
-            return _unsaved if _is_unsaved() else progress_file.read(_path()), ""
+            return _unsaved if is_unsaved() else progress_file.read(_path()), ""
         with _editing() as started_anew:
             return started_anew
     except NocError as error:
@@ -107,7 +107,7 @@ def _read() -> tuple[Progress, str]:
 
 @contextmanager
 def _editing() -> Iterator[tuple[Progress, str]]:
-    if _is_unsaved():
+    if is_unsaved():
         yield _unsaved, ""
     else:
         with progress_file.editing(_path()) as opened:
@@ -115,9 +115,6 @@ def _editing() -> Iterator[tuple[Progress, str]]:
 
 
 def _path() -> Path:
-    return progress_file.find(Path.cwd())
-
-
-def _is_unsaved() -> bool:
-    # Private: tests and the refresh set this, so that saved outputs show nobody's progress.
-    return os.environ.get("NOC_PROGRESS") == "unsaved"
+    workbook = find_workbook()
+    strays.gather(workbook)
+    return workbook / progress_file.NAME

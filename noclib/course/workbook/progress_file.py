@@ -12,7 +12,7 @@ from typing import Annotated
 import pydantic
 
 from noclib.errors import NocError
-from noclib.paths import PROGRESS_FILE
+from noclib.paths import PROGRESS_FILE, find_workbook
 from noclib.translation import _
 
 NAME = PROGRESS_FILE
@@ -63,9 +63,8 @@ class Damaged(NocError):
 
 
 def find(folder: Path) -> Path:
-    """The progress file for a notebook in this folder, which may be deep inside its workbook."""
-    places = [each / NAME for each in (folder, *folder.absolute().parents)]
-    return next((path for path in places if path.is_file()), places[0])
+    """The progress file of this folder's workbook."""
+    return find_workbook(folder) / NAME
 
 
 def read(path: Path) -> Progress:
@@ -93,6 +92,7 @@ def parse(content: bytes, path: Path) -> Progress:
 def editing(path: Path) -> Iterator[tuple[Progress, str]]:
     """Read, change and save under a lock. Yields the progress, and a notice if there is one."""
     try:
+        path.parent.mkdir(exist_ok=True)  # a check may come before the first `noc start`
         with _lock(path):
             try:
                 progress, notice = read(path), ""
@@ -118,9 +118,14 @@ def _lock(path: Path) -> AbstractContextManager[object]:
     return filelock.FileLock(path.with_name(f".{path.stem}.lock"), timeout=10)
 
 
+def spare_name(path: Path, label: str) -> Path:
+    """A name beside this file that nothing has, such as `noc-progress.damaged-1.json`."""
+    names = (path.with_name(f"{path.stem}.{label}-{n}.json") for n in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
 def _set_aside(path: Path) -> str:
-    names = (path.with_name(f"{path.stem}.damaged-{n}.json") for n in itertools.count(1))
-    kept = path.rename(next(name for name in names if not name.exists()))
+    kept = path.rename(spare_name(path, "damaged"))
     return _(
         "Your progress file was damaged. It is kept as {name}, and a new one is started. "
         "Your answers are safe in the notebooks: run their checks again."

@@ -14,8 +14,8 @@ from pathlib import Path
 from noclib.course.workbook import progress_file
 from noclib.course.workbook.progress_file import NAME, Damaged, Progress, Record
 from noclib.errors import NocError
+from noclib.paths import WORKBOOK
 
-WORKBOOK = "workbook"
 MAX_DEPTH = 5  # of subfolders; what a learning platform hands over has two or three
 
 

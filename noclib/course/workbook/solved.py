@@ -10,6 +10,7 @@ from noclib.course.workbook import files as workbook
 from noclib.course.workbook import lesson_copy, progress_file
 from noclib.course.workbook.lesson_copy import CHECK_LINE
 from noclib.errors import NocError
+from noclib.paths import workbook_around
 from noclib.translation import N_, in_language
 
 BANNER = N_(
@@ -55,8 +56,8 @@ def _refuse_other_work(folder: Path) -> None:
     if workbook.is_solved_edition(folder):
         return
     advice = "Name a new folder for the solved edition: noc solved FOLDER"
-    if (progress := progress_file.find(folder.resolve())).is_file():
-        raise NocError(f"{progress.parent} is a workbook, and is left as it is. {advice}")
+    if around := workbook_around(folder):
+        raise NocError(f"{around} is a workbook, and is left as it is. {advice}")
     if folder.is_dir() and any(folder.iterdir()):
         raise NocError(f"{folder} already holds other files. {advice}")
 
