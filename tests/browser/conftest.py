@@ -60,7 +60,7 @@ def jupyter(chromium, expect, noc_start, noc, shell, tmp_path, monkeypatch):
     settings.mkdir(parents=True)
     # By default, cells that are off the screen are not in the page.
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}', "utf-8")
-    server = {"ServerApp": {"terminado_settings": {"shell_command": shell}}}
+    server = {"ServerApp": {"terminado_settings": {"shell_command": shell}}} if shell else {}
     config = Path(os.environ["JUPYTER_CONFIG_DIR"])
     config.mkdir(exist_ok=True)
     (config / "jupyter_server_config.json").write_text(json.dumps(server), "utf-8")

@@ -20,7 +20,7 @@ import sys
 from jupyterlab.labapp import main
 from noclib.course.workbook.files import Path, fill_workbook
 fill_workbook(Path("workbook"))
-main(["workbook", "--allow-root", *sys.argv[2:]])
+main(["workbook", "--allow-root", "--LabApp.extension_manager=readonly", *sys.argv[2:]])
 """
 COMMANDS = {
     "module": [sys.executable, "-m", "noclib"],
@@ -30,13 +30,18 @@ COMMANDS = {
 
 
 @pytest.fixture(params=COMMANDS)
-def noc(request, tmp_path, monkeypatch):
+def noc(request, noc_start, tmp_path, monkeypatch):
     """Started with no activation, for a user whose profile resets PATH."""
     (tmp_path / ".profile").write_text("PATH=/usr/bin:/bin; export MINE=kept", encoding="utf-8")
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("PATH", os.defpath)
     monkeypatch.setenv("SHELL", "/bin/bash")
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    # Plain JupyterLab would offer to fetch Jupyter's news.
+    page = Path(os.environ["JUPYTER_CONFIG_DIR"], "labconfig", "page_config.json")
+    page.parent.mkdir(parents=True)
+    news = "@jupyterlab/apputils-extension:announcements"
+    page.write_text(json.dumps({"disabledExtensions": {news: True}}), encoding="utf-8")
     return COMMANDS[request.param]
 
 
