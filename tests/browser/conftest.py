@@ -85,6 +85,13 @@ class Jupyter:
         self.wait_until_idle()
         return self
 
+    def save_every(self, seconds):
+        """Set the learner's own interval. It counts from the next `open`."""
+        own = Path(os.environ["JUPYTERLAB_SETTINGS_DIR"], "@jupyterlab", "docmanager-extension")
+        own.mkdir(exist_ok=True)
+        text = json.dumps({"autosaveInterval": seconds})
+        (own / "plugin.jupyterlab-settings").write_text(text, "utf-8")
+
     def scratch(self, *sources):
         """Run these cells in a new notebook."""
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -27,6 +27,7 @@ def test_a_learners_whole_path(jupyter, expect):
 
 
 def test_an_answer_that_passed_outlives_a_server_that_never_saved_it(jupyter, expect, noc_start):
+    jupyter.save_every(seconds=600)  # or a slow computer would save before the server stops
     answer = "# my own words\n" + EXERCISES["link_health"].solution + CHECK
     jupyter.open("00_start_here.ipynb").run("import noclib")
     expect(jupyter.run("def link_health", answer)).to_contain_text("Correct.")

@@ -72,8 +72,6 @@ def test_typing_is_saved_in_seconds_unless_the_learner_chose_otherwise(jupyter):
     jupyter.scratch("first = 1")
     assert is_saved_soon("by default")
 
-    own = Path(os.environ["JUPYTERLAB_SETTINGS_DIR"], "@jupyterlab", "docmanager-extension")
-    own.mkdir(exist_ok=True)
-    (own / "plugin.jupyterlab-settings").write_text(json.dumps({"autosaveInterval": 600}), "utf-8")
+    jupyter.save_every(seconds=600)
     jupyter.open("scratch.ipynb")
     assert not is_saved_soon("by choice")
