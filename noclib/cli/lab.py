@@ -30,7 +30,7 @@ def lab() -> None:
     "--inventory",
     "file",
     type=click.Path(path_type=Path),
-    help="Build from this file, not from ./inventory.yaml or the course's own.",
+    help="Build from this file, not from your ./inventory.yaml, the workbook's or the course's.",
 )
 def up(file: Path | None) -> None:
     """Start the routers, and wait until routing has converged."""

@@ -18,7 +18,7 @@ inventory_option = click.option(
     "inventory_file",
     metavar="FILE",
     type=click.Path(path_type=Path),
-    help="The devices. By default ./inventory.yaml, or the course's own if there is none.",
+    help="The devices. By default your own ./inventory.yaml, the workbook's, or else the course's.",
 )
 allow_config_option = click.option(
     "--allow-config", is_flag=True, help="Let show read real routers' configurations."

@@ -11,6 +11,7 @@ from noclib.cli.gateway import spending_by_name
 from noclib.cli.terminal import note, one_line, say
 from noclib.errors import NocError
 from noclib.logins import same_learner
+from noclib.paths import find_workbook, workbook_around
 
 
 @click.command()
@@ -33,7 +34,7 @@ from noclib.logins import same_learner
 def progress(paths: tuple[Path, ...], csv_file: Path | None, gateway: Path | None) -> None:
     """Show which exercises are done in a workbook, or in a class.
 
-    DIR is ./workbook by default, or the workbook that you are in. For a class, give workbooks,
+    DIR is the workbook that you are in, or else ./workbook. For a class, give workbooks,
     homes that hold one, files that learners exported, or a folder of any of these.
     """
     from noclib.course.workbook import class_report
@@ -75,19 +76,18 @@ def _spending(gateway: Path, learners: list[str]) -> dict[str, str]:
 
 def _one_place(path: Path | None = None) -> Path:
     """The workbook that a lone argument, or none, stands for. Otherwise the argument itself."""
-    from noclib.course.workbook import progress_file
     from noclib.course.workbook.roster import read_roster
 
     given = path is not None
     if path is None:
-        path = Path("workbook") if Path("workbook").is_dir() else Path()
+        path = find_workbook()
     try:
         if path.is_symlink() and (os.name != "posix" or path.lstat().st_uid == os.geteuid()):
             path = path.resolve()  # one's own link
         if given and (path.is_file() or path.is_symlink() or read_roster([path]).learners):
             return path
-        if path.is_dir() and (around := progress_file.find(path)).is_file():
-            return around.parent
+        if path.is_dir() and (around := workbook_around(path)):
+            return around
         if given and path.exists() and (not path.is_dir() or any(path.iterdir())):
             return path
     except (OSError, RuntimeError):  # the roster says what is wrong with it

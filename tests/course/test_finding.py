@@ -182,6 +182,7 @@ def test_a_nested_workbook_is_named_and_still_opens(workbook, monkeypatch, place
     assert f'noc start "{nested}"' in said
     note_attempt("site_of", None)
     assert contents(nested) == before
+    assert "✓ site_of" in CliRunner().invoke(main, ["progress"]).stdout
 
     assert f"Your workbook is {nested}\n" in start(nested).stderr
     monkeypatch.chdir(nested)

@@ -12,7 +12,7 @@ from typing import Annotated
 import pydantic
 
 from noclib.errors import NocError
-from noclib.paths import PROGRESS_FILE, find_workbook
+from noclib.paths import PROGRESS_FILE
 from noclib.translation import _
 
 NAME = PROGRESS_FILE
@@ -60,11 +60,6 @@ class Progress(Versioned):
 
 class Damaged(NocError):
     """The file is not one that this course wrote."""
-
-
-def find(folder: Path) -> Path:
-    """The progress file of this folder's workbook."""
-    return find_workbook(folder) / NAME
 
 
 def read(path: Path) -> Progress:
