@@ -62,15 +62,16 @@ class Learner:
 
     def run(self, *cells: str) -> str:
         """Run cells in the kernel that was opened last. Returns what they printed."""
-        path = f"/user/{self.login}/api/kernels/{self.kernel}/channels"
-        channels = websocket.create_connection(
-            str(self.http.base_url.copy_with(scheme="ws", path=path)),
+        with closing(self.connect(f"api/kernels/{self.kernel}/channels")) as channels:
+            return "".join(execute(channels, cell) for cell in cells)
+
+    def connect(self, path: str) -> websocket.WebSocket:
+        return websocket.create_connection(
+            str(self.http.base_url.copy_with(scheme="ws", path=f"/user/{self.login}/{path}")),
             header={"Authorization": self.http.headers["Authorization"]},
             http_no_proxy=["127.0.0.1"],
             timeout=PATIENCE,
         )
-        with closing(channels):
-            return "".join(execute(channels, cell) for cell in cells)
 
 
 def execute(channels: websocket.WebSocket, code: str) -> str:

@@ -63,8 +63,13 @@ def installed_server() -> Iterator[Server]:
 
 
 @contextmanager
-def running_hub(server: Server, environment: Mapping[str, str]) -> Iterator[Hub]:
-    """The shipped configuration, with only its ports and its group changed."""
+def running_hub(
+    server: Server, environment: Mapping[str, str], state: Path | None = None
+) -> Iterator[Hub]:
+    """The shipped configuration, with only its ports and its group changed.
+
+    To restart a hub, give the same `state` folder again.
+    """
     public, api, proxy = (f"http://127.0.0.1:{port}" for port in free_ports(3))
     command = [
         str(server.prefix / "bin/jupyterhub"),
@@ -75,8 +80,9 @@ def running_hub(server: Server, environment: Mapping[str, str]) -> Iterator[Hub]
         f"--PAMAuthenticator.allowed_groups={server.group}",
     ]
     with ExitStack() as stack:
-        state = stack.enter_context(tempfile.TemporaryDirectory(dir=server.prefix.parent))
-        log = Path(state, "hub.log")
+        if state is None:
+            state = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=server.prefix.parent)))
+        log = state / "hub.log"
         process = psutil.Popen(
             command,
             cwd=state,

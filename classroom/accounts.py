@@ -1,4 +1,4 @@
-"""Make and remove the Linux accounts of a class. Run it as root."""
+"""Manage the Linux accounts of a class. Run it as root."""
 
 import grp
 import os
@@ -54,21 +54,29 @@ def add(group: str, names: Path, homes: Path) -> None:
             )
     run("groupadd", "--force", group)
     for login in new:
-        password = "-".join(
-            "".join(secrets.choice(PASSWORD_LETTERS) for _ in range(4)) for _ in range(3)
-        )
         run(
             *("useradd", "--create-home", "--home-dir", str(homes / login)),
             *("--key", "HOME_MODE=0700", "--shell", "/bin/bash", "--user-group"),
             *("--groups", group, "--comment", group, login),
         )
-        run("chpasswd", stdin=f"{login}:{password}\n")
-        click.echo(f"{login:32}  {password}")
+        give_password(login)
     click.echo(f"Accounts made: {len(new)}. Already there: {len(logins) - len(new)}.", err=True)
 
 
 @main.command()
-@click.argument("logins", nargs=-1)
+@click.argument("login", type=str.lower)
+@click.pass_obj
+def password(group: str, login: str) -> None:
+    """Print a new password for one learner, and end their sessions. Their files stay."""
+    require_root()
+    if login not in learners(group):
+        raise click.ClickException(f"{login!r} is not a learner. No password was changed.")
+    give_password(login)
+    end_processes(pwd.getpwnam(login).pw_uid)  # whoever had the old one may have left a program
+
+
+@main.command()
+@click.argument("logins", nargs=-1, type=str.lower)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @click.pass_obj
 def remove(group: str, logins: tuple[str, ...], yes: bool) -> None:
@@ -81,11 +89,17 @@ def remove(group: str, logins: tuple[str, ...], yes: bool) -> None:
     if leaving and not yes:
         click.confirm(f"Delete {', '.join(leaving)}, and all their work?", abort=True)
     for login in leaving:
-        end_processes(pwd.getpwnam(login).pw_uid)
+        end_processes(pwd.getpwnam(login).pw_uid)  # or userdel would refuse
         run("userdel", "--remove", login)
     if leaving and not grp.getgrnam(group).gr_mem:
         run("groupdel", group)
     click.echo(f"Accounts removed: {len(leaving)}.", err=True)
+
+
+def give_password(login: str) -> None:
+    new = "-".join("".join(secrets.choice(PASSWORD_LETTERS) for _ in range(4)) for _ in range(3))
+    run("chpasswd", stdin=f"{login}:{new}\n")
+    click.echo(f"{login:32}  {new}")
 
 
 def learners(group: str) -> list[str]:
@@ -95,7 +109,6 @@ def learners(group: str) -> list[str]:
 
 
 def end_processes(uid: int) -> None:
-    """userdel refuses an account that is still running something."""
     running = [each for each in psutil.process_iter(["uids"]) if each.info["uids"].real == uid]
     for process in running:
         with suppress(psutil.NoSuchProcess):

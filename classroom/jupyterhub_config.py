@@ -1,17 +1,28 @@
 """JupyterHub for one class: a Linux account and a workbook for each learner. See docs/hub.md."""
 
 import os
-import runpy
-import shlex
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
-from noclib.cli.gateway import serve
+sys.path.insert(0, str(Path(__file__).parent))
+
+from gateway_service import add_gateway
+from limits import VARIABLES, read_limits
+from sessions import ClassAuthenticator
+
 from noclib.course.workbook.files import language_folder, lessons
-from noclib.settings import ROUTE_TO_CLAUDE, load_settings
+from noclib.errors import NocError
+from noclib.settings import load_settings
 
 c = get_config()  # type: ignore[name-defined]  # noqa: F821 (the hub supplies it)
-lang = load_settings().lang  # NOC_LANG, in jupyterhub.service
+try:
+    lang = load_settings().lang  # NOC_LANG, in jupyterhub.service
+except NocError as error:
+    sys.exit(str(error))
+
+# JupyterHub refuses another version's database. It holds only sessions, so a new one will do.
+c.JupyterHub.db_url = f"sqlite:///jupyterhub-{version('jupyterhub')}.sqlite"
 
 # Passwords cross the network, so the way in from outside is an HTTPS proxy.
 c.JupyterHub.bind_url = "http://127.0.0.1:8000"
@@ -19,6 +30,7 @@ c.JupyterHub.bind_url = "http://127.0.0.1:8000"
 os.environ.setdefault("NODE_PATH", "/usr/share/nodejs")
 
 # Only the accounts that accounts.py made can log in, with their Linux passwords.
+c.JupyterHub.authenticator_class = ClassAuthenticator
 c.PAMAuthenticator.allowed_groups = {"noc-learners"}
 c.Authenticator.delete_invalid_users = True
 
@@ -29,6 +41,7 @@ c.Spawner.default_url = str(language_folder(Path("/lab/tree"), lang) / lessons(l
 c.Spawner.args = [
     "--ContentsManager.allow_hidden=True",  # a lesson links to .env
     "--KernelManager.transport=ipc",  # on a TCP port, any local user could read a kernel's output
+    "--ServerApp.terminado_settings=shell_command=bash",  # a login shell would take noc off PATH
 ]
 c.Spawner.http_timeout = 300  # a whole room logs in at once
 
@@ -40,21 +53,12 @@ c.Spawner.environment = {
 }
 
 # The class's limits are the exception. A mistake in one stops the hub now, and not each login.
-limits = runpy.run_path(str(Path(__file__).with_name("limits.py")))
-limits["read_limits"]()
-c.Spawner.env_keep += list(limits["VARIABLES"])
+read_limits()
+c.Spawner.env_keep += list(VARIABLES)
 
-# With GATEWAY_OPTIONS, in jupyterhub.service, the class has a real model. See docs/gateway.md.
-if options := shlex.split(os.environ.get("GATEWAY_OPTIONS", "")):
-    chosen = serve.make_context("GATEWAY_OPTIONS", [*options]).params
-    c.JupyterHub.services.append(
-        {
-            "name": "gateway",
-            "command": [f"{sys.prefix}/bin/noc", "gateway", "serve", *options],
-            "environment": {
-                name: os.environ[name] for name in ROUTE_TO_CLAUDE if name in os.environ
-            },
-        }
-    )
-    c.Spawner.environment["NOC_GATEWAY"] = f"http://127.0.0.1:{chosen['port']}"
-    c.Spawner.environment["NOC_MODEL"] = chosen["model"] or ""
+# With GATEWAY_OPTIONS, in jupyterhub.service, the class has a real model.
+if options := os.environ.get("GATEWAY_OPTIONS", "").strip():
+    try:
+        add_gateway(c, options)
+    except NocError as error:
+        sys.exit(f"The hub cannot start without its gateway. {error}")

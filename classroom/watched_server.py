@@ -1,4 +1,7 @@
-"""A learner's Jupyter server, which ends a runaway kernel and says why in the notebook."""
+"""A learner's Jupyter server, which ends a runaway kernel and says why in the notebook.
+
+It also says there when the learner's lessons are older than the course.
+"""
 
 # Jupyter Server's methods have no annotations.
 # mypy: allow-untyped-calls
@@ -6,7 +9,9 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
@@ -16,6 +21,10 @@ from limits import KEPT_KERNELS, LEFT_BEHIND_MINUTES, PROCESSES, THREADS, read_l
 from runaways import Judge, end, lower_priority, own_jobs
 from tornado.ioloop import PeriodicCallback
 
+from noclib.course.workbook.files import outdated
+from noclib.errors import NocError
+
+UPDATE = "noc start ~/workbook --update --no-lab"
 WORDS = {
     "en": {
         "kernel": "The class's server stopped this kernel. {why} Your files are safe. "
@@ -27,6 +36,9 @@ WORDS = {
         "Look for a loop that never finishes.",
         "processes": "You had more than {processes} processes or {threads} threads. "
         "Look for a loop that keeps starting them.",
+        "old": "The course has a newer version of these lessons: {numbers}. To get them, save and "
+        "close your notebooks, choose File > New > Terminal, and run the command below. "
+        "Your work is kept beside each new lesson, as NAME.my-work-1.ipynb.\n{command}",
     },
     "vi": {
         "kernel": "Máy chủ của lớp đã dừng kernel này. {why} Các file của bạn vẫn còn nguyên. "
@@ -38,6 +50,9 @@ WORDS = {
         "Hãy tìm loop nào không bao giờ kết thúc.",
         "processes": "Bạn đã có hơn {processes} tiến trình hoặc {threads} thread. "
         "Hãy tìm loop nào cứ tạo thêm chúng.",
+        "old": "Khóa học có phiên bản mới hơn của các bài học này: {numbers}. Để cập nhật, hãy lưu "
+        "và đóng các notebook, chọn File > New > Terminal, rồi chạy lệnh dưới đây. Bài làm của bạn "
+        "được giữ bên cạnh mỗi bài học mới, với tên NAME.my-work-1.ipynb.\n{command}",
     },
 }
 
@@ -53,6 +68,14 @@ class WatchedKernels(AsyncMappingKernelManager):
         self.dying: set[int] = set()
         self.last_look = time.monotonic()
         PeriodicCallback(self.look, 500).start()
+
+    async def start_kernel(self, **options: Any) -> str:  # type: ignore[override]
+        kernel_id: str = await super().start_kernel(**options)
+        with suppress(NocError):  # a workbook that cannot be read must not stop a kernel
+            if old := sorted({copy.name[:2] for copy in outdated(Path.home() / "workbook")}):
+                notice = WORDS[self.lang]["old"].format(numbers=", ".join(old), command=UPDATE)
+                self.notices[kernel_id] = notice
+        return kernel_id
 
     def job_of(self, kernel_id: str) -> int:
         return getattr(self.get_kernel(kernel_id).provisioner, "pid", None) or 0

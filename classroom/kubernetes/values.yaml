@@ -1,4 +1,4 @@
-# Values for Zero to JupyterHub, in the namespace noc. See docs/kubernetes.md.
+# Values for Zero to JupyterHub 4.4.0, in the namespace noc. See docs/kubernetes.md.
 # Alone, they let nobody in and open no public address. Your class.yaml does both.
 hub:
   config:
@@ -12,6 +12,7 @@ hub:
       http_timeout: 300  # a whole room logs in at once
       args:
         - --ContentsManager.allow_hidden=True  # a lesson links to .env
+        - --ServerApp.terminado_settings=shell_command=bash  # a login shell takes noc off PATH
         - --MappingKernelManager.transport_encryption=auto  # or each kernel prints a warning
         - --MappingKernelManager.cull_idle_timeout=3600
         - --MappingKernelManager.cull_connected=True

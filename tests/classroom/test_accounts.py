@@ -65,12 +65,13 @@ def test_removal_takes_a_learners_account_home_and_processes(course):
     assert (known(binh), known(course.group, "group")) == (False, False)
 
 
-def test_removal_spares_an_instructor_who_joined_the_group(course):
+def test_the_commands_spare_an_instructor_who_joined_the_group(course):
     staff = dataclasses.replace(course, group=f"{course.group}s")
     try:
         [teacher], [learner] = staff.enrol("Teacher"), course.enrol("An")
         subprocess.run(["gpasswd", "--add", teacher, course.group], check=True)
         assert "is not a learner" in course.accounts("remove", "--yes", teacher).stderr
+        assert "is not a learner" in course.accounts("password", teacher).stderr
         assert course.accounts("remove", "--yes").returncode == 0
         assert (known(teacher), known(learner)) == (True, False)
     finally:

@@ -3,13 +3,14 @@
 import dataclasses
 import json
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from benchmarks.learner import CellError, Learner
 from benchmarks.trial_hub import running_hub
 from noclib.course.workbook import progress_file
-from noclib.course.workbook.lesson_copy import CHECK_LINE
+from noclib.course.workbook.lesson_copy import CHECK_LINE, STAMP
 
 pytestmark = pytest.mark.classroom
 
@@ -100,6 +101,39 @@ def test_a_wrong_password_is_refused(hub, pair):
     assert visitor.http.get(f"/user/{an.login}/lab").url.path == "/hub/login"
 
 
+def test_a_login_ignores_letter_case(hub, pair):
+    an = pair[0]
+    assert Learner(hub.url, an.login.title(), an.password).log_in() == an.first_page
+    assert an.api("GET", "me")["identity"]["username"] == an.login  # her other browser goes on
+
+
+def in_terminal(learner, command):
+    name = learner.api("POST", "terminals")["name"]
+    with closing(learner.connect(f"terminals/websocket/{name}")) as terminal:
+        terminal.send(json.dumps(["stdin", f"{command}\rexit\r"]))
+        shown = ""
+        while (message := json.loads(terminal.recv()))[0] != "disconnect":
+            shown += message[1] if message[0] == "stdout" else ""
+    return shown
+
+
+def make_old(lesson):
+    notebook = json.loads(lesson.read_bytes())
+    notebook["metadata"][STAMP] = "an earlier version"
+    lesson.write_text(json.dumps(notebook), encoding="utf-8")
+
+
+def test_a_learner_is_told_of_old_lessons_and_the_command_renews_them(server, lesson_taker):
+    make_old(server.homes / lesson_taker.login / "workbook/05_safety.ipynb")
+    lesson_taker.open("01_schema_design.ipynb")
+    notice = lesson_taker.run("pass")
+    assert "newer version of these lessons: 05." in notice
+    assert lesson_taker.run("pass") == ""
+    assert "New copy of 05" in in_terminal(lesson_taker, notice.strip().splitlines()[-1])
+    lesson_taker.open("02_single_call.ipynb")
+    assert lesson_taker.run("pass") == ""
+
+
 def test_an_account_outside_the_class_is_refused(server, hub):
     elsewhere = dataclasses.replace(server, group=f"{server.group}x")
     try:
@@ -128,6 +162,9 @@ def test_a_restart_in_vietnamese_keeps_a_learners_work(server):
         assert learner.log_in() == f"/user/{learner.login}/lab/tree/vi/00_start_here.ipynb"
         assert learner.api("GET", "contents/vi/00_start_here.ipynb")["type"] == "notebook"
         assert learner.api("GET", "contents/inventory.yaml")["content"] == mine["content"]
+        make_old(server.homes / learner.login / "workbook/vi/00_start_here.ipynb")
+        learner.open("vi/00_start_here.ipynb")
+        assert "phiên bản mới hơn của các bài học này: 00." in learner.run("pass")
 
 
 @pytest.mark.parametrize("lesson", ["11_frameworks.ipynb", "14_take_it_to_work.ipynb"])

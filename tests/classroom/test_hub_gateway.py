@@ -1,5 +1,6 @@
 """The gateway as a service of a real hub, with the offline endpoint in the API's place."""
 
+import socket
 import subprocess
 
 import pytest
@@ -52,3 +53,26 @@ def test_a_learner_sets_nothing_and_cannot_read_the_key(server, upstream):
         accounts.cut_off(learner.login)
         with pytest.raises(CellError, match="Ask Ms Lan"):
             learner.run(ASK)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ("--port {free}", "Put your API key in it"),
+        ("--port {taken} --key-file {key} --upstream http://127.0.0.1:{free}", "already in use"),
+        ("--budget five", "--budget"),
+        ("--contact 'Ms Lan", "No closing quotation"),
+    ],
+)
+def test_the_hub_stops_with_the_reason_why_its_gateway_cannot_start(
+    server, tmp_path, options, reason
+):
+    key = tmp_path / "key"
+    key.touch(mode=0o600)
+    key.write_text(KEY, encoding="utf-8")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        options = options.format(free=free_ports(1)[0], taken=taken.getsockname()[1], key=key)
+        environment = {"GATEWAY_OPTIONS": f"--folder {tmp_path}/gateway {options}"}
+        with pytest.raises(RuntimeError, match=reason) as stopped, running_hub(server, environment):
+            pass
+    assert "Traceback" not in str(stopped.value)

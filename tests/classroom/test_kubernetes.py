@@ -1,9 +1,11 @@
 """The files for a cluster: linted, and checked against each other. No container is built."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import click
@@ -16,6 +18,7 @@ pytestmark = pytest.mark.kubernetes
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "classroom" / "kubernetes"
+HUB_OF_CHART = {"4.4.0": "5.5.0"}  # a chart's version, and its appVersion
 YAMLLINT = ["yamllint", "--strict", "-d", "{extends: relaxed, rules: {line-length: {max: 100}}}"]
 LINTS = [  # a linter, a file, and an edit of it that the linter must refuse
     (["hadolint"], "Containerfile", "USER 1000:100", "USER root", "DL3002"),
@@ -87,8 +90,19 @@ def test_a_pod_fills_the_workbook_and_keeps_the_work(lang, folder, require_progr
     assert lesson.read_bytes() == mine
 
 
+def test_the_image_has_the_jupyterhub_of_the_chart_that_the_page_installs():
+    page = (ROOT / "docs/kubernetes.md").read_text(encoding="utf-8")
+    (chart,) = re.findall(r"jupyterhub/jupyterhub --version (\S+)", page)
+    lock = tomllib.loads((ROOT / "uv.lock").read_text(encoding="utf-8"))
+    (locked,) = (each["version"] for each in lock["package"] if each["name"] == "jupyterhub")
+    assert locked == HUB_OF_CHART[chart]
+    assert f"JupyterHub {locked}" in page
+    assert "uv sync --frozen" in (FOLDER / "Containerfile").read_text(encoding="utf-8")
+
+
 def test_the_login_is_closed_and_jupyter_has_each_setting(require_module):
     require_module("jupyterhub", "--extra classroom")
+    from jupyter_server.serverapp import ServerApp
     from jupyter_server.services.contents.manager import ContentsManager
     from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
     from jupyterhub.app import JupyterHub
@@ -101,7 +115,7 @@ def test_the_login_is_closed_and_jupyter_has_each_setting(require_module):
     assert hub.authenticator_class is NullAuthenticator
     assert not Authenticator(config=hub.config).check_allowed("anyone")
 
-    classes = [JupyterHub, Authenticator, Spawner, ContentsManager, MappingKernelManager]
+    classes = [JupyterHub, Authenticator, Spawner, ServerApp, ContentsManager, MappingKernelManager]
     known = {f"{c.__name__}.{name}" for c in classes for name in c.class_traits(config=True)}
     used = {f"{section}.{name}" for section in config for name in config[section]}
     used |= {option[2:].partition("=")[0] for option in config["Spawner"]["args"]}
