@@ -41,7 +41,6 @@ c.Spawner.default_url = str(language_folder(Path("/lab/tree"), lang) / lessons(l
 c.Spawner.args = [
     "--ContentsManager.allow_hidden=True",  # a lesson links to .env
     "--KernelManager.transport=ipc",  # on a TCP port, any local user could read a kernel's output
-    "--ServerApp.terminado_settings=shell_command=bash",  # a login shell would take noc off PATH
 ]
 c.Spawner.http_timeout = 300  # a whole room logs in at once
 

@@ -12,7 +12,6 @@ hub:
       http_timeout: 300  # a whole room logs in at once
       args:
         - --ContentsManager.allow_hidden=True  # a lesson links to .env
-        - --ServerApp.terminado_settings=shell_command=bash  # a login shell takes noc off PATH
         - --MappingKernelManager.transport_encryption=auto  # or each kernel prints a warning
         - --MappingKernelManager.cull_idle_timeout=3600
         - --MappingKernelManager.cull_connected=True

@@ -107,6 +107,12 @@ def test_a_login_ignores_letter_case(hub, pair):
     assert an.api("GET", "me")["identity"]["username"] == an.login  # her other browser goes on
 
 
+def test_jupyterlab_saves_every_ten_seconds(pair):
+    path = f"/user/{pair[0].login}/lab/api/settings/@jupyterlab/docmanager-extension:plugin"
+    settings = pair[0].http.get(path).raise_for_status().json()
+    assert settings["schema"]["properties"]["autosaveInterval"]["default"] == 10
+
+
 def in_terminal(learner, command):
     name = learner.api("POST", "terminals")["name"]
     with closing(learner.connect(f"terminals/websocket/{name}")) as terminal:

@@ -102,7 +102,6 @@ def test_the_image_has_the_jupyterhub_of_the_chart_that_the_page_installs():
 
 def test_the_login_is_closed_and_jupyter_has_each_setting(require_module):
     require_module("jupyterhub", "--extra classroom")
-    from jupyter_server.serverapp import ServerApp
     from jupyter_server.services.contents.manager import ContentsManager
     from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
     from jupyterhub.app import JupyterHub
@@ -115,7 +114,7 @@ def test_the_login_is_closed_and_jupyter_has_each_setting(require_module):
     assert hub.authenticator_class is NullAuthenticator
     assert not Authenticator(config=hub.config).check_allowed("anyone")
 
-    classes = [JupyterHub, Authenticator, Spawner, ServerApp, ContentsManager, MappingKernelManager]
+    classes = [JupyterHub, Authenticator, Spawner, ContentsManager, MappingKernelManager]
     known = {f"{c.__name__}.{name}" for c in classes for name in c.class_traits(config=True)}
     used = {f"{section}.{name}" for section in config for name in config[section]}
     used |= {option[2:].partition("=")[0] for option in config["Spawner"]["args"]}
