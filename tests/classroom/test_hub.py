@@ -178,4 +178,4 @@ def test_lessons_with_threads_and_subprocesses_run_under_the_limits(server, less
     lesson_taker.run(*lesson_taker.open(lesson))
     saved = progress_file.read(server.homes / lesson_taker.login / "workbook" / progress_file.NAME)
     assert saved.exercises
-    assert all(record.passed for record in saved.exercises.values())
+    assert not {name: each.mistakes for name, each in saved.exercises.items() if not each.passed}
