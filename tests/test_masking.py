@@ -1,9 +1,11 @@
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
 
+import noclib
 from noclib.masking import MASK, mask, mask_data, secrets_in
 from noclib.masking.words import HINTS
 
@@ -457,3 +459,10 @@ def test_random_words_raise_nothing_and_hide_no_secret_on_the_next_line():
 def test_the_lines_under_a_yaml_name_are_hidden():
     text = "db:\n  password: |\n    orchid\n    tulip\n  port: 5432\n"
     assert mask(text) == f"db:\n  password: |\n    {MASK}\n  port: 5432\n"
+
+
+def test_no_pattern_has_a_possessive_group():
+    """Python before 3.11.5 matches such a group wrongly, and a password then stays unmasked."""
+    possessive = re.compile(r"\)(?:[*+?]|\{+[\d,]+\}+)\+")
+    sources = Path(noclib.__file__).parent.rglob("*.py")
+    assert [path for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []

@@ -5,8 +5,9 @@ A few are known by their own form, such as a private key. All other text stays a
 secret in a sentence ("log in with hunter2") passes through.
 
 Each finder has a file of its own. It yields the spans of the secrets in a text, and changes
-nothing. In the patterns, `++` and `*+` never give back what they took and each gap has a limit, so
-time stays linear.
+nothing. In the patterns, `++`, `*+` and `(?>...)` never give back what they took and each gap has
+a limit, so time stays linear. A group is never followed by `++` or `*+`, because Python before
+3.11.5, as in Debian 12, matches that wrongly.
 """
 
 import bisect

@@ -92,7 +92,7 @@ SURE_START = pattern(r"""
 """)
 ADDRESS = re.compile(r"(?:\d++\.){3}\d++")
 WORD = re.compile(rf"""
-    {QUOTED} | ; | (?: [^\s"'`;] | (?<![=(\[{{:,])["'`] | ;(?!\s*+(?:$|[}}\#])) )++
+    {QUOTED} | ; | (?> (?: [^\s"'`;] | (?<![=(\[{{:,])["'`] | ;(?!\s*+(?:$|[}}\#])) )+ )
 """, re.VERBOSE)  # fmt: skip
 INDENT = re.compile(r"[\W\d]{1,80}+(?:(?:no|undo) )?", re.IGNORECASE)
 MARGIN = re.compile(r"(?:[\w./+-]*+:(?=\S)){0,2}[-+!|(]*+")  # of a diff, a comment or grep's output

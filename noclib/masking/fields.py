@@ -36,9 +36,9 @@ VALUE_FIELDS = ("value", "parametervalue")
 CLOSING_QUOTE = r"""["'`][.,:;)\]}]{0,9}(?:\s|$|")"""
 # A bare value ends at a space, at the next field, or at the quote that closes the text around it.
 # RouterOS breaks a long line with a backslash, even inside a value.
-BARE = rf"(?: \\\r?\n\ *+ | (?! {CLOSING_QUOTE} | [,;](?:\s|$) | [&;]\w++= ) \S )++"
+BARE = rf"(?> (?: \\\r?\n\ *+ | (?! {CLOSING_QUOTE} | [,;](?:\s|$) | [&;]\w++= ) \S )+ )"
 VALUE = pattern(rf"(?!{CLOSING_QUOTE}) (?:{QUOTED}) | {BARE}")
-REST_OF_LINE = pattern(rf"{BARE} (?: [,;]?[ \t]++ {BARE} )*+")
+REST_OF_LINE = pattern(rf"{BARE} (?> (?: [,;]?[ \t]++ {BARE} )* )")
 FIELD = pattern(rf"""
     (?P<name>{NAME}) (?: ["']?[ \t]*+=(?!=)>? | ["'][ \t]*+: | [ \t]*+:(?=[ \t"']) ) [ \t]*+
 """)

@@ -11,7 +11,7 @@ GAP = r"(?: \S{1,200}+ [ \t]++ ){0,12}?"  # a few words
 # A pattern runs only on text that holds the word before it.
 FORMS = [
     ("private key", r"""-----begin\ [a-z\ ]{0,20}private\ key[a-z\ ]{0,9}-----\s*+
-                        (?P<secret> (?: \s*+ (?!-----end\ ) [^\s"] )++ )"""),
+                        (?P<secret> (?> (?: \s*+ (?!-----end\ ) [^\s"] )+ ) )"""),
     ("://", r"""://[^\s:/@]*+: (?P<secret> [^\s/"]+ ) @"""),
     ("$", r"(?<![\w$]) (?P<secret> \$ (?:\d{1,2}[a-cy]?|y|sha1|apr1) \$ [\w./$=+-]{4,}+ )"),
     ("%", r"""(?P<secret> (?: %[+^\#]%\# | %@%@ | @%@% | %\$%\$ ) \S++ )"""),  # Huawei
@@ -20,7 +20,7 @@ FORMS = [
                 (?! (?<=community>) (?:{BGP_COMMUNITY.pattern}) ) (?P<secret> [^<>\r\n]++ ) </"""),
     # The lines under YAML's `password: |`
     (": ", rf"""^(?P<indent>\ *+) [\w.-]{{0,40}}? {NAME} :\ ++[|>]-?\r?\n (?P=indent)\ ++
-                (?P<secret> [^\r\n]++ (?: \r?\n (?P=indent)\ [^\r\n]++ )*+ )"""),
+                (?P<secret> [^\r\n]++ (?> (?: \r?\n (?P=indent)\ [^\r\n]++ )* ) )"""),
     # Shell commands
     ("snmp", rf"\bsnmp(?:bulk)?(?:walk|get|getnext|set)\ ++ {GAP} -c\ ++ {SECRET}"),
     ("sshpass", rf"\bsshpass\ ++-p\ *+ {SECRET}"),

@@ -24,11 +24,11 @@ def in_tables(text: str) -> Iterator[Span]:
     for separator in ",;\t|":
         if not any(separator in line for line in headers):
             continue
-        cell = rf'(?:[ ]*+"(?:[^"]|"")*+")?[^{separator}\r\n]*+'
+        cell = rf'(?:[ ]*+"(?>(?:[^"]|"")*)")?[^{separator}\r\n]*+'
         cells = re.compile(rf"(?:^|(?<=[{separator}])){cell}")
         header: list[str] = []
         above = 0  # the number of cells in the row above
-        for row in re.finditer(rf"^{cell}(?:[{separator}]{cell})*+", text, re.MULTILINE):
+        for row in re.finditer(rf"^{cell}(?>(?:[{separator}]{cell})*)", text, re.MULTILINE):
             if separator not in row[0]:
                 header, above = [] if row[0].strip() else header, 0
                 continue

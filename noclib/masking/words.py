@@ -34,9 +34,9 @@ SENTENCE = word_set("""
 """)
 # A quoted string. If the text was cut off, the string ends with the line.
 QUOTED = "|".join(
-    rf"{quote}(?:\\\r\n|\\[\s\S]|[^{quote}\\\r\n]|{quote}(?=\w))*+{quote}?" for quote in "\"'`"
+    rf"{quote}(?>(?:\\\r\n|\\[\s\S]|[^{quote}\\\r\n]|{quote}(?=\w))*){quote}?" for quote in "\"'`"
 )
-PLAIN_WORD = re.compile(r"[^\W\d_]++(?:[-'/][^\W\d_]++)*+[.,:;?!)]*+(?:</\w++>)*+")
+PLAIN_WORD = re.compile(r"[^\W\d_]++(?>(?:[-'/][^\W\d_]++)*)[.,:;?!)]*+(?>(?:</\w++>)*)")
 BGP_COMMUNITY = pattern(r"""
     [\w.-]*+:[\w.]*?\d | \d++(?![^\s,;])
     | (?: no.?export | no.?advertise | no.?peer | local.?as | internet | graceful.?shutdown
@@ -61,5 +61,5 @@ def inside_quotes(text: str, start: int, end: int) -> Span:
 
 def looks_secret(word: str) -> bool:
     """It is not a word, a short number, a date, an address or a path."""
-    ordinary = r"\d{1,4}\W?|\d++(?:[-.:/]\d++)++\W?|[(/].*|\W++"
+    ordinary = r"\d{1,4}\W?|\d++(?>(?:[-.:/]\d++)+)\W?|[(/].*|\W++"
     return not (PLAIN_WORD.fullmatch(word) or re.fullmatch(ordinary, word))

@@ -11,7 +11,9 @@ from noclib.offline.api.wire import Violation
 
 # These could make the validator fetch a URL, or run a regex that never ends.
 NOT_JUDGED = {"$id", "$schema", "$dynamicRef", "patternProperties"}
-REGEX_TOKENS = re.compile(r"\[(?:\\.|[^]\\])*+]?|(\\[1-9bB]|\(\?<?[=!])|\\.")  # group 1 is refused
+REGEX_TOKENS = re.compile(
+    r"\[(?>(?:\\.|[^]\\])*)]?|(\\[1-9bB]|\(\?<?[=!])|\\."
+)  # group 1 is refused
 
 
 def bad_example(request: Json) -> Iterator[Violation]:
