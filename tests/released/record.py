@@ -125,14 +125,14 @@ def spend():
     ledger.reserve(0.25, limit=1)
 
     accounts = Accounts(Path("gateway"), create=True)
-    accounts.set_budget(2)
+    accounts.set_budget(2, 50)
     tokens = {name: accounts.new_token(name) for name in ("bình", "Bình", "chi")}
     accounts.reserve("bình", 0.5)
     accounts.top_up("Bình", 1)
     accounts.cut_off("chi")
     return {
         "ledger": {"day": import_module(Ledger.__module__)._today(), "spent": ledger.spent()},
-        "gateway": {"tokens": tokens, "accounts": accounts.everyone()},
+        "gateway": {"tokens": tokens, "accounts": accounts.everyone(), "class_budget": 50},
     }
 
 

@@ -84,7 +84,7 @@ def test_two_spellings_that_had_two_accounts_keep_them(stored):
 
 def test_old_accounts_take_a_limit_for_the_class(stored):
     accounts = Accounts(Path("gateway"))
-    assert accounts.class_budget() is None
+    assert accounts.class_budget() == stored["gateway"].get("class_budget")
     accounts.set_budget(2, 0.75)
     assert accounts.reserve("Bình", 0.5) == ("class", 0.75, 0.25)
     assert accounts.reserve("Bình", 0.25) is None
