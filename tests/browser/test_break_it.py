@@ -7,6 +7,7 @@ def test_predict_by_mouse_and_by_keyboard(jupyter, expect):
     jupyter.scratch(
         """import noclib
 from noclib.display.break_it import break_it
+@noclib.tool(writes=False)
 def banner():
     return "<img src=x onerror=alert(1)>"
 client = noclib.offline_client([{"name": "banner", "input": {}}] * 2, "Done.")

@@ -24,14 +24,14 @@ ERRORS = "[data-mime-type='application/vnd.jupyter.error'], .jupyter-widgets-err
 over_plain_http = pytest.mark.parametrize("lite", ["laptop.test"], indirect=True)
 
 ASYNC_TOOL = """import asyncio
-@noclib.tool
+@noclib.tool(writes=False)
 async def double(n: int):
     "Double a number."
     await asyncio.sleep(0.01)
     return n * 2
 schema = {"type": "object", "properties": {"n": {"$ref": "#/$defs/n"}}}
 schema["$defs"] = {"n": {"type": "integer", "maximum": 9}}
-small = noclib.tool(lambda n: n, name="small", description="Echo.", schema=schema)
+small = noclib.tool(lambda n: n, name="small", description="Echo.", schema=schema, writes=False)
 calls = [{"name": name, "input": {"n": 21}} for name in ("double", "small")]
 run = noclib.Agent(noclib.offline_client(calls, "Done."), [double, small]).run("Go")
 print([call.result for call in run.calls])"""

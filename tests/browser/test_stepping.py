@@ -8,6 +8,7 @@ def test_a_hundred_recorded_turns_by_mouse_and_keyboard(jupyter, expect):
         """import noclib
 from noclib.display.recording import record
 from noclib.display.stepper import loop_stepper
+@noclib.tool(writes=False)
 def look():
     return "<img src=x>"
 client = record(noclib.offline_client(lambda request: {"name": "look", "input": {}}))

@@ -16,6 +16,7 @@ def test_a_message_opens_to_its_raw_json_by_keyboard(jupyter, expect):
 def test_markup_in_a_result_stays_text(jupyter, expect):
     jupyter.scratch(
         """import noclib
+@noclib.tool(writes=False)
 def banner():
     return "<img src=x onerror='window.hit=1'><script>window.hit=1</script> $a^2$ \\\\(b\\\\)"
 client = noclib.offline_client({"name": "banner", "input": {}}, "<b>Done</b>")
