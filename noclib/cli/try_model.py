@@ -55,7 +55,10 @@ def try_model(count: int, yes: bool, as_json: bool) -> None:
     marks, stopped = _ask_all(client, count)
     right = sum(mark.fault is None for mark in marks)
     if settings.backend == "offline":
-        conclusion = "It follows rules that were written for this course, and is no language model."
+        conclusion = (
+            "It follows rules that were written for this course, and is no language model. "
+            "It shows tables, and never picks out or counts rows, so it cannot get them all."
+        )
     elif len(marks) < FEWEST_FOR_A_VERDICT:
         conclusion = "That is too few questions for a verdict."
     else:

@@ -8,7 +8,7 @@ import ipywidgets
 
 from noclib.agent.calls import Call
 from noclib.agent.loop import Run
-from noclib.display.markup import Tone, View, box, escape, joined, pre, small
+from noclib.display.markup import Tone, View, box, escape, joined, pre, small, with_tables
 from noclib.display.transcript import how_it_ended, speaker
 from noclib.display.widget import Panel, html, row
 from noclib.errors import NocError
@@ -166,9 +166,7 @@ def _verdict(call: Call) -> View:
 
 def _notice(tone: Tone, title: str, body: str | None = None) -> View:
     text = f"{title}\n{_indent(body)}" if body else title
-    return View(
-        text, box(tone, f"<b>{escape(title)}</b>" + (pre(body, code=False) if body else ""))
-    )
+    return View(text, box(tone, f"<b>{escape(title)}</b>" + (with_tables(body) if body else "")))
 
 
 def _spell_out(text: str) -> str:

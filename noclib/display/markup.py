@@ -23,6 +23,7 @@ RGB: dict[Tone, str] = {
 }
 # Control characters, and the marks that reverse the direction of text.
 _HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_TABLE = re.compile(r"(?m)(^\|.*\|\n\|[-:| ]+\|$(?:\n\|.*\|$)*)")
 _PRE = (
     "margin:0;padding:0;background:transparent;"
     "white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere"
@@ -66,6 +67,27 @@ def pre(text: object, *, code: bool = True) -> str:
     """Text from a model, a tool or a learner, shown exactly as it is."""
     font = "" if code else ";font-family:inherit;font-size:inherit"
     return f'<pre style="{_PRE}{font}">{escape(text)}</pre>'
+
+
+def with_tables(text: str) -> str:
+    """A model's text, exactly as it is, but with each Markdown table drawn as a table."""
+    drawn = []
+    for at, piece in enumerate(_TABLE.split(text)):
+        if at % 2:
+            head, _rule, *rows = (line.strip()[1:-1].split("|") for line in piece.split("\n"))
+            body = "".join(_row(row, "th" if row is head else "td") for row in (head, *rows))
+            drawn.append(
+                f'<div style="overflow-x:auto"><table style="margin:4px 0">{body}</table></div>'
+            )
+        elif piece.strip("\n") or len(text) == len(piece):
+            drawn.append(pre(piece.strip("\n") if len(piece) < len(text) else piece, code=False))
+    return "".join(drawn)
+
+
+def _row(cells: Sequence[str], tag: str) -> str:
+    style = "text-align:left;padding:2px 8px"
+    inner = "".join(f'<{tag} style="{style}">{escape(cell.strip())}</{tag}>' for cell in cells)
+    return f"<tr>{inner}</tr>"
 
 
 def small(inner: str) -> str:

@@ -11,7 +11,18 @@ from noclib.agent.blocks import describe
 from noclib.agent.loop import Run
 from noclib.agent.results import unmarked
 from noclib.display.lapses import explain_lapse
-from noclib.display.markup import Tone, View, box, clip, escape, fold, narrow, pre, small
+from noclib.display.markup import (
+    Tone,
+    View,
+    box,
+    clip,
+    escape,
+    fold,
+    narrow,
+    pre,
+    small,
+    with_tables,
+)
 from noclib.errors import NocError
 from noclib.masking import MASK
 from noclib.models import Usage
@@ -231,8 +242,9 @@ def _card(lane: int, head: str, parts: Sequence[Part], message: Any, flag: str |
     for part in parts:
         label = escape(part.label)
         inner += small(f"<b>✗ {label}</b>" if part.is_error else label) if label else ""
-        inner += pre(part.body, code=part.is_code) if part.body else ""
-    style = f"margin-left:{lane * 16}%;margin-right:{32 - lane * 16}%"
+        inner += (pre if part.is_code else with_tables)(part.body) if part.body else ""
+    right = 0 if "<table" in inner else 32 - lane * 16  # a table needs the room
+    style = f"margin-left:{lane * 16}%;margin-right:{right}%"
     if flag:
         inner = f"<div><b>▶ {escape(flag)}</b></div>{inner}"
         style += ";border:2px dashed rgb(230,70,60)"

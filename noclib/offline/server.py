@@ -92,6 +92,9 @@ class _Call(httputil.HTTPMessageDelegate):
         self.body.clear()
         try:
             response = self.endpoint.handle(request)
+        except NocError as error:  # the practice model says what it cannot do
+            self._refuse(Violation("needs_a_real_model", str(error)))
+            return
         except Exception as error:  # only its name is told, as its text could quote a header
             message = f"The offline endpoint failed with {type(error).__name__}."
             self._refuse(Violation("endpoint_fault", message, status=500))

@@ -272,5 +272,5 @@ def test_only_a_real_terminal_is_streamed_to(tmp_path, piped):
     finally:
         os.close(screen)
         os.close(terminal)
-    assert (b"  model   Read as" in shown) is not piped
-    assert (done.stdout or b"").startswith(b"Read as") is piped
+    assert (b"  model   I pinged" in shown) is not piped
+    assert (done.stdout or b"").startswith(b"I pinged") is piped

@@ -15,10 +15,10 @@ ask_box(agent, ["What OS does p2-dng run?"])"""
     field = box.get_by_label("Question")
     field.click()
     keyboard.type("Is pe1-hni reachable?\n")
-    expect(box).to_contain_text("pe1-hni (198.51.100.11) is reachable")
+    expect(box).to_contain_text("pe1-hni (198.51.100.11). It is reachable")
     expect(field).to_have_value("")
     keyboard.type("And what about pe2-hcm?\n")
-    expect(box).to_contain_text("pe2-hcm (198.51.100.14) is reachable")
+    expect(box).to_contain_text("pe2-hcm (198.51.100.14). It is reachable")
 
     # After a click, letters must not become shortcuts: `m` would make the cell Markdown.
     keyboard.type("Is p1-hni reachable?")
@@ -41,6 +41,6 @@ ask_box(agent, ["What OS does p2-dng run?"])"""
     box.get_by_role("button", name="What OS").click()
     expect(field).to_have_value("What OS does p2-dng run?")
     field.press("Enter")
-    expect(box).to_contain_text("p2-dng: os junos")
+    expect(box).to_contain_text("The os of p2-dng is junos")
     # The double click asked once: that question is in the history, and only once.
     expect(box.get_by_text("<img src=x> left in the field", exact=True)).to_have_count(1)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -33,10 +34,11 @@ def backend(monkeypatch):
     return set_up
 
 
-def test_the_practice_model_answers_every_question_and_gets_no_verdict():
+def test_the_practice_model_is_asked_every_question_and_gets_no_verdict():
     result = try_model()
     assert len(questions(stage())) == QUESTIONS
-    assert "The practice model got 20 of 20 right. It follows rules" in result.stdout
+    assert re.search(r"The practice model got \d+ of 20 right. It follows rules", result.stdout)
+    assert "right  What OS does ce2-hcm run?" in result.stdout
     assert (result.exit_code, "Asking" in result.stderr) == (0, True)
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import noclib
@@ -69,3 +71,10 @@ def test_an_interrupted_run_says_so():
 def test_a_malformed_history_is_still_drawn():
     text = noclib.transcript(["Hi", {"role": "user"}, {"content": {"a": 1}}, [None]]).text
     assert text.count("messages[") == 4
+
+
+def test_a_models_table_is_drawn_as_a_table_of_text():
+    text = "Look:\n| port | note |\n| --- | --- |\n| eth1 | <img src=x> |\nDone."
+    html = noclib.transcript([{"role": "assistant", "content": text}]).html
+    assert (html.count("<tr>"), html.count("<td"), "<img" in html) == (2, 2, False)
+    assert re.search(r"(?s)>Look:</pre>.*</table></div><pre[^>]*>Done.<", html)

@@ -10,6 +10,7 @@ import pytest
 
 from noclib.models import FORCEABLE_MODEL
 from noclib.offline import Endpoint
+from noclib.offline.script import ScriptError
 
 SCHEMA = {
     "type": "object",
@@ -77,7 +78,13 @@ def assert_error(response):
 def test_damaged_requests(turns):
     rng, endpoint, accepted = random.Random(1), Endpoint(*turns), 0
     for _ in range(1000):
-        response = post(endpoint, json.dumps(damaged(rng)))
+        try:
+            response = post(endpoint, json.dumps(damaged(rng)))
+        except ScriptError as error:  # a forced call that the practice model cannot fill
+            if "needs a real model" not in str(error):
+                raise
+            accepted += 1
+            continue
         if response.status_code == 200:
             accepted += 1
             anthropic.types.Message.model_validate(response.json())

@@ -16,8 +16,6 @@ MAX_TURNS = 5
 MAX_TOKENS = 2_000  # room for a model that thinks first
 # One question, rounded up: three requests with the tools, and some thinking.
 TYPICAL = Usage(input_tokens=6_000, output_tokens=600)
-# The practice model opens by restating the question. That is no claim about the network.
-RESTATED = re.compile(r"\A(?:Read as|Hiểu là): .*\n")
 
 NO_ANSWER = {
     "turn_limit": f"it was still calling tools after {MAX_TURNS} turns",
@@ -61,7 +59,7 @@ def attempt(
 
 
 def fault_in(question: Problem, answer: str, results: Iterable[str]) -> str | None:
-    if not question.is_right(RESTATED.sub("", answer)):
+    if not question.is_right(answer):
         return "its answer was wrong"
     if not any(re.search(question.source, result) for result in results):
         return "it guessed: no call showed that"

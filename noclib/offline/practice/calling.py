@@ -1,19 +1,18 @@
-"""The calls that a reading needs. A model keeps nothing, so each request goes through it anew."""
+"""The calls that a plan needs. A model keeps nothing, so each request goes through them anew."""
 
 import itertools
-from dataclasses import replace
+import re
+from dataclasses import dataclass, field
 
 from noclib.offline.api.request import Json
 from noclib.offline.dialogue import PastCall, leaves
 
-from .binding import Reading
-from .clauses import Mention, Unread, shaped
 from .offers import Field, Offer, first_of
-from .questions import IT, THEM
-from .rows import Found, address_of, destination, holds, is_partial, record_in, rows_in, without
-from .words import shape_of
+from .question import Declined, Plan
+from .words import fold, shape_of
 
-MOST_CALLS = 64  # for one step of one reading
+MOST_CALLS = 64  # for one step
+ADDRESSES = ("mgmt", "loopback", "lan")
 
 
 class Needs(Exception):
@@ -23,215 +22,180 @@ class Needs(Exception):
         self.calls = calls
 
 
-class Failed(Exception):
-    def __init__(self, call: PastCall) -> None:
-        self.call = call
+@dataclass
+class Found:
+    calls: list[PastCall] = field(default_factory=list)  # of the plan's own tool
+    failed: list[PastCall] = field(default_factory=list)  # the lookups that led nowhere
+    names: dict[str, str] = field(default_factory=dict)  # the device behind each address
+    notes: list[tuple[str, ...]] = field(default_factory=list)  # a phrase, and its words
+    hints: list[tuple[str, ...]] = field(default_factory=list)  # the same, for after the results
+    chosen_by: list[str] = field(default_factory=list)  # the words that picked devices
 
 
 class Caller:
-    """`unused` is the results that no earlier reading of the question has had."""
-
-    def __init__(
-        self, reading: Reading, tools: list[Offer], unused: list[PastCall], them: list[str]
-    ) -> None:
-        self.reading, self.tool, self.unused, self.them = reading, reading.tool, unused, them
+    def __init__(self, plan: Plan, tools: list[Offer], past: list[PastCall]) -> None:
+        self.plan, self.tool, self.past, self.found = plan, plan.tool, past, Found()
         self.lookup, self.lister = first_of(tools, "lookup"), first_of(tools, "list")
-        self.done: list[PastCall] = []
-        self.found = Found()
 
     def carry_out(self) -> Found:
-        reading, tool, found = self.reading, self.tool, self.found
-        values = {name: self._expand(run) for name, run in reading.bound.items()}
-        earlier = [each for each in reading.clause.mentions if each.word in (THEM, IT)]
-        if earlier and tool.kind == "list":
-            found.among = self._members(earlier[0])
-        if tool.verb and sum(len(run) > 1 for run in values.values()) > 1:
-            raise Unread("unplaced", "and")
-        tested = {t.column: [m.text for m in shaped(t.values, "host")] for t in reading.tests}
-        self._look_up(tested.get("peer", []) + tested.get("toward", []))
-        start = tool.origin.name if tool.origin and self.lookup else None
-        if start:
-            inputs = self._between_devices(start, values)
+        """Raises `Needs` until every result is there."""
+        plan = self.plan
+        texts = {
+            name: [word.text for word in words] or self._every_device()
+            for name, words in plan.values.items()
+        }
+        if self.tool.origin and self.lookup and self.tool.origin.name in texts:
+            inputs = self._between_routers(self.tool.origin.name, texts)
         else:
-            texts = [self._follow(name, run) for name, run in values.items()]
-            inputs = [dict(zip(values, each, strict=True)) for each in itertools.product(*texts)]
-        if reading.clause.has("between") and reading.clause.mode != "count":
-            # The link's other end.
-            inputs += [dict.fromkeys(values, name) for name in tested.get("facing", [])]
-        found.calls = self._mended(tool, self._narrowed([each | reading.fixed for each in inputs]))
-        if start and any(each.name == "source" for each in tool.fields):
-            found.calls = self._from_the_lan(start, found.calls)
-        return found
+            columns = [self._follow(name, texts[name]) for name in texts]
+            inputs = [dict(zip(texts, each, strict=True)) for each in itertools.product(*columns)]
+        self.found.calls = self._get(
+            self.tool, [each | fixed for each in inputs for fixed in plan.variants]
+        )
+        return self.found
 
-    def _narrowed(self, inputs: list[Json]) -> list[PastCall]:
-        """Ask for one route or one port where the tool can give one: a whole table may be cut."""
-        reading, takes = self.reading, {each.name for each in self.tool.fields}
-        one = {t.column: t.first for t in reading.tests if not (t.others or t.first.negated)}
-        if "toward" in one and "prefix" in takes:
-            goal = {"prefix": destination(one["toward"], self.found)}
-            calls = self._get(self.tool, [each | goal for each in inputs])
-            # With no route to exactly that prefix, there may be one that overlaps it.
-            again = ["/" in goal["prefix"] and rows_in(call.data) == [] for call in calls]
-            inputs = [
-                {key: value for key, value in call.input.items() if not (whole and key in goal)}
-                for call, whole in zip(calls, again, strict=True)
-            ]
-        of_ports = reading.table in ("interface", "counter", "log")
-        # Of several routers, some may lack that port.
-        if of_ports and "interface" in one.keys() & takes and len(inputs) == 1:
-            inputs = [inputs[0] | {"interface": one["interface"].text}]
-        return self._get(self.tool, inputs)
+    def _get(self, tool: Offer, inputs: list[Json]) -> list[PastCall]:
+        """A read that was refused is tried once more, if the refusal says how."""
+        calls = self._results(tool, inputs)
+        if tool.kind == "write":
+            return calls
+        again = [self._corrected(tool, call) if call.error else call.input for call in calls]
+        return self._results(tool, again)
 
-    def _get(self, tool: Offer, inputs: list[Json], or_fail: bool = False) -> list[PastCall]:
+    def _results(self, tool: Offer, inputs: list[Json]) -> list[PastCall]:
         if len(inputs) > MOST_CALLS:
-            raise Unread("too_many")
-        defaults = {f.name: f.schema["default"] for f in tool.fields if "default" in f.schema}
+            raise Declined("too_many")
+        defaults = {
+            each.name: each.schema["default"] for each in tool.fields if "default" in each.schema
+        }
+        past = [call for call in self.past if call.name == tool.name]
         calls, missing = [], []
         for given in (each for at, each in enumerate(inputs) if each not in inputs[:at]):
-            past = (call for call in self.done + self.unused if call.name == tool.name)
-            if call := next((c for c in past if defaults | c.input == defaults | given), None):
+            if call := next(
+                (each for each in past if defaults | each.input == defaults | given), None
+            ):
                 calls.append(call)
-                if call not in self.done:
-                    self.unused.remove(call)
-                    self.done.append(call)
             else:
-                ordered = {f.name: given[f.name] for f in tool.fields if f.name in given}
+                ordered = {
+                    each.name: given[each.name] for each in tool.fields if each.name in given
+                }
                 missing.append({"name": tool.name, "input": ordered})
-        if failed := [call for call in calls if call.error and or_fail]:
-            raise Failed(failed[0])
         if missing:
             raise Needs(missing)
         return calls
 
-    def _look_up(self, names: list[str]) -> None:
-        if self.lookup:
-            key = self.lookup.required[0].name
-            for call in self._get(self.lookup, [{key: name} for name in names], or_fail=True):
-                self.found.records[call.input[key]] = record_in(call)
+    def _corrected(self, tool: Offer, call: PastCall) -> Json:
+        """Keep a number within its bounds, and complete a device's name from the inventory."""
+        better = dict(call.input)
+        for place in tool.fields:
+            given = call.input.get(place.name)
+            if isinstance(given, int | float):
+                low, high = (place.schema.get(bound, given) for bound in ("minimum", "maximum"))
+                better[place.name] = max(low, min(given, high))
+            elif self.lister and "host" in place.shapes and repr(given) in (call.error or ""):
+                names = [row["name"] for row in _rows_in(self._results(self.lister, [{}])[0])]
+                close = [name for name in names if _start(name) == _start(str(given))]
+                better[place.name] = close[0] if len(close) == 1 else given
+                if len(close) != 1 and names:
+                    self.found.hints = [("type_a_name", ", ".join(names[:3]))]
+            if better.get(place.name) != given:
+                self.found.notes.append(("corrected", f"{place.name} {given}", better[place.name]))
+        return better
 
-    def _expand(self, run: list[Mention]) -> list[Mention]:
-        """Each value, with a group as the names in it."""
-        return [
-            replace(each, word=replace(each.word, text=text))
-            for each in run
-            for text in (self._members(each) if each.shape == "group" else [each.text])
+    def _look_up(self, tool: Offer, texts: list[str]) -> list[PastCall]:
+        calls = self._get(tool, [{tool.required[0].name: text} for text in texts])
+        self.found.failed += [call for call in calls if call.error]
+        return [call for call in calls if not call.error]
+
+    def _every_device(self) -> list[str]:
+        """All of them, or those with an exact value that the question gives: "every pe router"."""
+        assert self.lister
+        [listing] = self._get(self.lister, [{}])
+        rows = _rows_in(listing)
+        if listing.error:
+            self.found.failed.append(listing)
+        elif not rows:
+            raise Declined("not_shown", listing.name, "name")
+        elif listing.cut_short or "[Cut: " in listing.text or "note" in listing.data:
+            raise Declined("too_many")
+        question = self.plan.question
+        left_out = {fold(word.text): word for word in question.values if word.after == "except"}
+        self.plan.used += [
+            left_out[name] for row in rows if (name := fold(row["name"])) in left_out
         ]
+        rows = [row for row in rows if fold(row["name"]) not in left_out]
+        said = " ".join(fold(word.text) for word in question.words)
+        for key in () if question.has("except") else ("role", "os", "site"):
+            values = dict.fromkeys(str(row[key]) for row in rows if row.get(key))
+            if named := [
+                each
+                for each in values
+                if re.search(rf"(?<!\S){re.escape(fold(each))}s?(?!\S)", said)
+            ]:
+                self.found.notes.append(("chosen_by", key, " / ".join(named)))
+                self.found.chosen_by += map(fold, named)
+                rows = [row for row in rows if str(row.get(key)) in named]
+        return [row["name"] for row in rows]
 
-    def _members(self, group: Mention) -> list[str]:
-        if group.word in (THEM, IT) or not self.lister:
-            if not self.them or (group.word == IT and len(self.them) > 1):
-                raise Unread("no_context")
-            rows = [{"name": name} for name in self.them]
-        else:
-            [listing] = self._get(self.lister, [{}], or_fail=True)
-            rows = rows_in(listing.data) or []
-            if is_partial(listing):
-                raise Unread("too_many")
-            if not rows or not all(isinstance(row.get("name"), str) for row in rows):
-                raise Unread("not_shown", "name")
-        tests = self.reading.devices
-        if any(test.column not in row for test in tests for row in rows):
-            self._look_up([row["name"] for row in rows])
-            rows = [self.found.records.get(row["name"], {}) | row for row in rows]
-        rows = without(rows, self.reading.clause.left_out)
-        return [row["name"] for row in rows if all(holds(test, row) for test in tests)]
-
-    def _follow(self, name: str, values: list[Mention]) -> list[str]:
+    def _follow(self, name: str, texts: list[str]) -> list[str]:
         """Turn names into what the field takes, one lookup after another."""
-        place = next(each for each in self.tool.fields if each.name == name)
-        chain = self.reading.via.get(name, [])
-        ready = [each.text for each in shaped(values, *place.shapes - {"code"}) if chain]
-        texts = [each.text for each in values if each.text not in ready]
-        keys = [*(tool.required[0] for tool in chain), place]
-        for tool, (key, taker) in zip(chain, itertools.pairwise(keys), strict=True):
-            calls = self._mended(tool, self._get(tool, [{key.name: t} for t in texts], True))
-            texts = []
+        chain, place = self.plan.lookups.get(name, []), self.tool.field(name)
+        assert place
+        ready = [text for text in texts if not chain or shape_of(text) in place.shapes - {"code"}]
+        texts = [text for text in texts if text not in ready]
+        takers = [*(tool.required[0] for tool in chain[1:]), place]
+        for tool, taker in zip(chain, takers, strict=False):
+            calls, texts = self._look_up(tool, texts), []
             for call in calls:
-                given = _values_for(taker, call)
-                if tool.kind == "lookup":
-                    given = given[:1]
-                    self.found.names[given[0]] = call.input[key.name]
-                texts += given
+                texts += (
+                    [self._address(call, "mgmt")] if tool.kind == "lookup" else _values(taker, call)
+                )
         return list(dict.fromkeys(ready + texts))
 
-    def _between_devices(self, start: str, values: dict[str, list[Mention]]) -> list[Json]:
-        """A ping or a trace. Which address is meant depends on where it starts."""
-        end = next(f.name for f in self.tool.required if f.name != start and f.shapes)
-        origins, sources = values.get(start, []), values.get("source", [])
-        if len(sources) > 1 or values.keys() - {start, end, "source"}:
-            raise Unread("unplaced", *self.reading.arguments[-1:])
-        names = [each.text for each in values[end] if shape_of(each.text) != "ip"]
-        parted = any(each.part for each in origins + sources)
-        self._look_up(names + [each.text for each in origins if names or parted])
-        starts: list[Mention | None] = [*origins] if start in values else [None]
-        inputs = []
-        for aim, base in itertools.product(values[end], starts):
-            far = self.found.records.get(aim.text, {})
-            part = aim.part or ("mgmt" if not base else "lan" if "lan" in far else "loopback")
-            address = address_of(far, part, aim.text) if aim.text in names else aim.text
-            self.found.names[address] = aim.text
-            if not base:
-                inputs.append({end: address})
-            elif aim.text != base.text or not shaped([aim, base], "group"):
-                inputs.append({end: address, start: base.text} | self._source(aim, base, sources))
-        return inputs
+    def _between_routers(self, start: str, texts: dict[str, list[str]]) -> list[Json]:
+        """A router does not reach management addresses, and a customer reaches only other LANs."""
+        assert self.lookup
+        end = next((name for name in texts if name != start), start)
+        names = [text for text in texts[end] if shape_of(text) != "ip" and text not in texts[start]]
+        calls = self._look_up(self.lookup, [*names, *texts[start]])
+        if any(texts[start][0] in call.input.values() for call in self.found.failed):
+            return []
+        *targets, origin = calls
+        given = {start: origin.input[self.lookup.required[0].name]}
+        if self.tool.field("source") and "lan" in dict(leaves(origin.data)):
+            given["source"] = str(dict(leaves(origin.data))["lan"]).partition("/")[0]
+        addresses = [text for text in texts[end] if shape_of(text) == "ip"]
+        addresses += [self._address(call, "lan", "loopback") for call in targets]
+        return [{end: address} | given for address in addresses]
 
-    def _source(self, aim: Mention, base: Mention, sources: list[Mention]) -> Json:
-        near, far = (self.found.records.get(each.text, {}) for each in (base, aim))
-        if sources and not sources[0].part:
-            return {"source": sources[0].text}
-        told = sources[0].part if sources else base.part
-        part = told or ("lan" if "lan" in near and "lan" in far else "")
-        if part and any(each.name == "source" for each in self.tool.fields):
-            return {"source": address_of(near, part, base.text)}
-        if told:
-            raise Unread("unplaced", told)
-        self.found.one_pair |= bool(far) and not aim.part and ("lan" in near) != ("lan" in far)
-        return {}
-
-    def _from_the_lan(self, start: str, calls: list[PastCall]) -> list[PastCall]:
-        """A reply may have no way back to a link's address, so try a site's own."""
-        lost = [c for c in calls if False in map(record_in(c).get, ("reachable", "reached"))]
-        lost = [c for c in lost if start in c.input and "source" not in c.input]
-        sites = {call: call.input[start] for call in lost if "no route" not in call.text}
-        self._look_up(list(sites.values()))
-        sources = {
-            call: {"source": address_of(record, "lan", name)}
-            for call, name in sites.items()
-            if "lan" in (record := self.found.records[name])
-        }
-        return self._get(self.tool, [call.input | sources.get(call, {}) for call in calls])
-
-    def _mended(self, tool: Offer, calls: list[PastCall]) -> list[PastCall]:
-        """Ask again within a bound that was refused, or for more if a page came back full."""
-        again = [dict(call.input) for call in calls]
-        numeric = [each for each in tool.fields if each.numeric and not tool.verb]
-        for (call, arguments), each in itertools.product(zip(calls, again, strict=True), numeric):
-            given, usual = arguments.get(each.name), each.schema.get("default")
-            if call.error and given is not None:
-                low, high = each.schema.get("minimum", given), each.schema.get("maximum", given)
-                arguments[each.name] = used = max(low, min(given, high))
-                if used != given:
-                    self.found.mended.append({"field": each.name, "asked": given, "used": used})
-            elif each.name == "limit" and given in (None, usual) and _is_full(call, usual):
-                arguments["limit"] = each.schema.get("maximum", usual)
-        calls = self._get(tool, again)
-        self.found.doubtful |= any(
-            _is_full(c, c.input.get("limit")) or is_partial(c) for c in calls
-        )
-        return calls
+    def _address(self, record: PastCall, *keys: str) -> str:
+        """The address that the question names, or else the first of these that the device has."""
+        asked = [key for key in ADDRESSES if self.plan.question.has(key)]
+        fields = {key: str(value).partition("/")[0] for key, value in leaves(record.data)}
+        listed = [fields[key] for key in (*asked, *keys) if key in fields]
+        name = str(next(iter(record.input.values())))
+        for address in listed or re.findall(r"\b\d{1,3}(?:\.\d{1,3}){3}\b", record.text[:5000]):
+            self.found.names[address] = name
+            return str(address)
+        raise Declined("not_shown", record.name, name)
 
 
-def _is_full(call: PastCall, limit: object) -> bool:
-    return len(rows_in(call.data) or []) == limit
+def _rows_in(listing: PastCall) -> list[Json]:
+    lists = listing.data.values() if isinstance(listing.data, dict) else [listing.data]
+    rows = [row for each in lists if isinstance(each, list) for row in each]
+    return [row for row in rows if isinstance(row, dict) and isinstance(row.get("name"), str)]
 
 
-def _values_for(place: Field, call: PastCall) -> list[str]:
+def _start(name: str) -> str:
+    """Up to its first number: pe1 and pe1-hn may mean pe1-hni, but pe3-hni is another router."""
+    return re.sub(r"(?<=\d)\D.*|[\W_]", "", name.lower())
+
+
+def _values(place: Field, call: PastCall) -> list[str]:
     pairs = [(key, value) for key, value in leaves(call.data) if isinstance(value, str)]
-    if named := [value for key, value in pairs if key == place.name]:
-        return named
-    if "ip" in place.shapes:
-        return [address_of(record_in(call), "mgmt", call.name)]
-    if alike := [value for _, value in pairs if shape_of(value) in place.shapes - {"code"}]:
-        return alike
-    raise Unread("not_shown", place.name)
+    named = [value for key, value in pairs if key == place.name]
+    if found := named or [
+        value for _, value in pairs if shape_of(value) in place.shapes - {"code"}
+    ]:
+        return found
+    raise Declined("not_shown", call.name, place.name)

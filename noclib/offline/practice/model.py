@@ -1,125 +1,115 @@
-"""One reply: the calls that the question still needs, the answer, or why there is none."""
+"""One reply: the calls that the question still needs, the report, or why there is no call."""
 
 import contextlib
-import json
-import re
-from collections.abc import Iterator
-from itertools import islice
 
 from noclib.offline.api.prompt import known_tools
 from noclib.offline.api.request import Json, as_blocks
 from noclib.offline.dialogue import Inquiry, leaves, read_inquiries
+from noclib.offline.script import ScriptError
 
-from .answers import Answer, describe_reading
-from .binding import Reading
-from .calling import Caller, Failed, Needs
-from .clauses import Unread
+from .advice import asks_for_a_definition, decline, introduce
+from .calling import Caller, Needs
 from .editing import edit
-from .offers import Offer, read_offers
-from .phrases import EXAMPLES, Voice
-from .questions import read_question
-from .structured import fill
-from .words import fold, is_vietnamese, read_words
+from .offers import Offer, first_of, read_offers
+from .phrases import Voice
+from .question import Declined, Question, in_context, read_question
+from .reads import plan_read
+from .report import report
+from .words import is_vietnamese, read_words
+from .writes import plan_write
 
 CALLS_PER_TURN = 32
 REMEMBERED = 6  # questions
-RECORDS = re.compile(r"(?i)(record|extract|parse|classify)(?![a-z])")  # only gives a text its shape
 ATTACHMENTS = {"image", "document", "search_result", "container_upload"}
 UNUSED_FIELDS = ("mcp_servers", "container", "context_management", "compaction", "fallbacks")
+NEEDS_A_REAL_MODEL = (
+    "This request needs a real model, because the practice model cannot fill a schema from free "
+    "text. Put NOC_BACKEND=claude and your ANTHROPIC_API_KEY in your .env file, restart the "
+    "kernel, and use noclib.connect(). To try your code for free, script the reply with "
+    "noclib.offline_client(reply). If a lesson stops here, run `noc start --update`."
+)
 
 
 def respond(request: Json) -> list[str | Json]:
     """Reply to a Messages API request with text, or with calls: `{"name": …, "input": …}`."""
-    inquiries = read_inquiries(request.get("messages") or [])
-    inquiry, choice = inquiries[-1], request.get("tool_choice") or {}
-    mode, voice = choice.get("type", "auto"), _voice(inquiries)
-    tools = read_offers(known_tools(request))
-    reply = edit(request, inquiry) or _work(inquiries, tools, voice)
-    calls = [each for each in reply if isinstance(each, dict)]
-    source = "\n".join([*(call.text for call in inquiry.calls if not call.error), inquiry.question])
+    inquiries = read_inquiries(request.get("messages") or [])[-REMEMBERED:]
+    choice, voice = request.get("tool_choice") or {}, _voice(inquiries)
+    mode, tools = choice.get("type", "auto"), read_offers(known_tools(request))
+    forced = mode in ("any", "tool")
+    if forced:
+        tools = [tool for tool in tools if choice.get("name") in (None, tool.name)]
+        inquiries[-1] = inquiries[-1] if mode == "any" else Inquiry(inquiries[-1].question)
 
-    if mode in ("any", "tool"):
+    reply = edit(request, inquiries[-1]) or _work(inquiries, tools, voice, forced)
+    calls = [each for each in reply if isinstance(each, dict)]
+    if forced:  # with nothing new to ask, it can only call again
+        calls = calls or [
+            {"name": old.name, "input": old.input} for old in inquiries[-1].calls[-1:]
+        ]
         calls = [call for call in calls if choice.get("name") in (None, call["name"])]
-    if not calls and (forced := _must_call(request, tools, inquiry)):
-        schema = forced.get("input_schema", {"type": "object"})
-        calls = [{"name": forced["name"], "input": fill(schema, source)}]
     if calls and mode != "none":
         return [*calls[: 1 if choice.get("disable_parallel_tool_use") else CALLS_PER_TURN]]
-    if wanted := (request.get("output_config") or {}).get("format"):
-        return [json.dumps(fill(wanted["schema"], source), ensure_ascii=False)]
-    lines = _decline(Unread("no_tools"), [], voice) if calls else list(map(str, reply))
+    if forced or (request.get("output_config") or {}).get("format"):
+        raise ScriptError(NEEDS_A_REAL_MODEL)
+
+    parts = decline(Declined("no_tools"), [], None, voice) if calls else [*map(str, reply)]
     if unused := _unused(request):
-        lines.append(voice.listing("unused", unused))
+        parts.append(voice.say("unused", voice.listing(unused)))
     if request.get("system") and len(inquiries) == 1:
-        lines.append(voice.say("system"))
-    return ["\n".join(lines)]
+        parts.append(voice.say("system"))
+    return [("\n\n" if any("\n|" in each for each in parts) else "\n").join(parts)]
 
 
-def _work(inquiries: list[Inquiry], tools: list[Offer], voice: Voice) -> list[str | Json]:
-    previous: Reading | None = None
-    them: list[str] = []
-    seen: set[str] = set()
-    inquiries = inquiries[-REMEMBERED:]  # the earlier ones give a follow-up its context
-    for at, inquiry in enumerate(inquiries):
-        lines: list[str] = []
-        unused, readings = list(inquiry.calls), None
-        try:
-            if not tools:
-                raise Unread("no_tools")
-            vietnamese = _voice(inquiries[: at + 1]).vietnamese
-            readings = read_question(inquiry.question, vietnamese, tools, previous, seen)
-            described = "; ".join(describe_reading(each, voice) for each in readings)
-            lines.append(voice.say("read_as", text=described))
-            for previous in readings:
-                found = Caller(previous, tools, unused, them).carry_out()
-                answer = Answer(previous, found, voice)
-                lines, them = lines + answer.lines, answer.subjects
-                if previous.tool.verb and any(call.error for call in found.calls):
-                    break  # what follows counted on that change
-        except Needs as needs:
-            if inquiry is inquiries[-1]:
-                return [*needs.calls]
-        except Failed as failure:
-            lines.append(voice.say("failed", tool=failure.call.name, text=failure.call.error))
-        except Unread as failure:
-            lines += _decline(failure, tools if readings is None else [], voice)
-            previous, them = None, []
-        names = (value for c in inquiry.calls for key, value in leaves(c.data) if key == "name")
-        seen |= {fold(str(name)) for name in names}
-    return [*lines]
+def _work(
+    inquiries: list[Inquiry], tools: list[Offer], voice: Voice, forced: bool
+) -> list[str | Json]:
+    router, question = _known_router(inquiries, tools), Question(())
+    try:
+        question = _last_question(inquiries, tools)
+        router = router or next(
+            (each.text for each in question.values if each.shape == "host"), None
+        )
+        if not tools:
+            raise Declined("no_tools")
+        if question.has("help") and question.terms <= {"details"} and not question.values:
+            raise Declined("unclear")
+        if asks_for_a_definition(question):
+            raise Declined("no_knowledge")
+        plan = plan_write(question, tools) or plan_read(question, tools, forced)
+        return [*report(plan, Caller(plan, tools, inquiries[-1].calls).carry_out(), voice)]
+    except Needs as needs:
+        return [*needs.calls]
+    except Declined as why:
+        has_no_subject = why.phrase == "unclear" or (not tools and not question.terms)
+        if has_no_subject and question.has("hello", "thanks", "help"):
+            return [*introduce(question, tools, router, voice)]
+        return [*decline(why, tools, router, voice)]
 
 
-def _decline(failure: Unread, tools: list[Offer], voice: Voice) -> list[str]:
-    lines = [voice.listing(failure.phrase, failure.words, **failure.values)]
-    if examples := list(islice(_examples(tools, voice), 2)):
-        lines.append(voice.listing("try", examples))
-    return [*lines, voice.say("real_model")]
+def _last_question(inquiries: list[Inquiry], tools: list[Offer]) -> Question:
+    """A follow-up builds on the last question that led to a call."""
+
+    def read(count: int, previous: Question | None) -> Question:
+        vietnamese = _voice(inquiries[:count]).vietnamese
+        return in_context(read_question(inquiries[count - 1].question, vietnamese, tools), previous)
+
+    previous = None
+    for count, inquiry in enumerate(inquiries[:-1], 1):
+        with contextlib.suppress(Declined):
+            previous = read(count, previous) if inquiry.calls else previous
+    return read(len(inquiries), previous)
 
 
-def _examples(tools: list[Offer], voice: Voice) -> Iterator[str]:
-    """Questions that these tools can answer: each has been through the parser."""
-    questions = [pair[voice.vietnamese] for pair in EXAMPLES]
-    for tool in (each for each in tools[:20] if not each.verb):
-        for pick in (0, -1):
-            values = [each.examples[pick] for each in tool.required if each.examples]
-            questions.append(" ".join([tool.name.replace("_", " "), *values]))
-    for question in dict.fromkeys(questions) if tools else ():
-        with contextlib.suppress(Unread):
-            read_question(question, is_vietnamese(question), tools, None, set())
-            yield question
-
-
-def _must_call(request: Json, tools: list[Offer], inquiry: Inquiry) -> Json | None:
-    """The tool whose fields are then picked out of the text, as for an output format."""
-    defined: dict[object, Json] = {each.get("name"): each for each in request.get("tools") or []}
-    choice = request.get("tool_choice") or {}
-    records = [tool.name for tool in tools if RECORDS.match(tool.name)]
-    if choice.get("type") == "tool":
-        return defined.get(choice.get("name"))
-    if choice.get("type") == "any":
-        return defined[next(iter([*records, *(t.name for t in tools if not t.verb), *defined]))]
-    strict = [defined[name] for name in records if defined[name].get("strict")]
-    return strict[0] if strict and not inquiry.calls else None
+def _known_router(inquiries: list[Inquiry], tools: list[Offer]) -> str | None:
+    """One that a tool has shown to exist, for a suggestion."""
+    inventory = {tool.name for kind in ("lookup", "list") if (tool := first_of(tools, kind))}
+    for call in (
+        call for inquiry in reversed(inquiries) for call in inquiry.calls if not call.error
+    ):
+        key = "name" if call.name in inventory else "device"
+        for name in (value for each, value in leaves(call.data) if each == key):
+            return str(name)[:60]
+    return None
 
 
 def _unused(request: Json) -> list[str]:

@@ -1,119 +1,144 @@
 """Everything that the practice model says, in English and in model-translated Vietnamese."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 PHRASES = {
-    "read_as": ("Read as: {text}", "Hiểu là: {text}"),
-    "everyone": ("each device", "từng thiết bị"),
-    "count": ("count", "đếm"),
-    "same": ("compare", "so sánh"),
-    # Answers
-    "yes": ("Yes.", "Có."),
-    "no": ("No.", "Không."),
-    "not_all": ("No. These are the exceptions:", "Không. Đây là các ngoại lệ:"),
-    "partly": ("In part:", "Một phần:"),
-    "alike": ("Yes, they are the same.", "Có, giống nhau."),
-    "unlike": ("No, they differ.", "Không, khác nhau."),
-    "none": ("There are none.", "Không có mục nào."),
-    "none_of": ("None of the {count} rows matches.", "Không có dòng nào khớp, trong {count} dòng."),
-    "more": ("... and {count} more.", "... và {count} dòng nữa."),
-    "reachable": ("{target} is reachable{origin}", "{target} ping được{origin}"),
-    "unreachable": ("{target} is not reachable{origin}", "{target} không ping được{origin}"),
-    "from": (" from {name}", " từ {name}"),
-    "packets": (
-        ": {received} of {sent} packets came back, {loss_percent}% loss",
-        ": nhận lại {received}/{sent} gói, mất {loss_percent}%",
+    # What it did
+    "pinged": ("I pinged {}.", "Tôi đã ping {}."),
+    "pinged_from": ("I pinged {} from {}.", "Tôi đã ping {} từ {}."),
+    "looked_up": ("I looked up {}.", "Tôi đã tra cứu {}."),
+    "listed": ("I listed the devices.", "Tôi đã liệt kê các thiết bị."),
+    "ran": ("I ran “{}” on {}.", "Tôi đã chạy “{}” trên {}."),
+    "asked": ("I called {}.", "Tôi đã gọi {}."),
+    "called": ("I called {}. It returned:", "Tôi đã gọi {}. Kết quả:"),
+    "called_each": ("I called {} for each. It returned:", "Tôi đã gọi {} cho từng mục. Kết quả:"),
+    "chosen_by": ("I chose the devices whose {} is {}.", "Tôi chọn các thiết bị có {} là {}."),
+    "typo": ("I read “{}” as “{}”.", "Tôi hiểu “{}” là “{}”."),
+    "corrected": (
+        "The tool refused the {}, so I used {}.",
+        "Tool không nhận {}, nên tôi dùng {}.",
     ),
-    "reached": ("The trace reached {target}.", "Trace đã tới {target}."),
-    "not_reached": (
-        "The trace did not reach {target}. “{text}”",
-        "Trace không tới được {target}. “{text}”",
-    ),
-    "returned": ("{tool} returned: {text}.", "{tool} trả về: {text}."),
-    "quoted": ("For {subject}, the result says: {text}", "Với {subject}, kết quả là: {text}"),
-    "failed": (
-        "I could not get that from {tool}. It said: {text}",
-        "Tôi không thể lấy được điều đó từ {tool}. Tool báo: {text}",
-    ),
-    "mended": (
-        "The tool refused {field} {asked}, so I used {used}.",
-        "Tool không nhận {field} {asked}, nên tôi dùng {used}.",
-    ),
-    "one_address": (
-        "I cannot tell whether another pair of their addresses would get through. Name the pair.",
-        "Tôi không biết cặp địa chỉ khác của chúng có thông không. Hãy nêu rõ cặp địa chỉ.",
-    ),
-    "only_bgp": (
-        "(These are BGP's routes only, after this router's own filters.)",
-        "(Đây chỉ là các route BGP, sau bộ lọc của chính router này.)",
-    ),
+    # What came back
+    "reachable": ("It is reachable", "Địa chỉ này ping được"),
+    "unreachable": ("It is not reachable", "Địa chỉ này không ping được"),
+    "packets": ("{} of {} packets came back, {}% loss", "nhận lại {}/{} gói, mất {}%"),
+    "detail": ("The tool added: {}", "Tool cho biết thêm: {}"),
+    "field": ("The {} of {} is {}.", "Giá trị {} của {} là {}."),
+    "no_rows": ("The table came back empty.", "Bảng trả về rỗng."),
+    "more": ("(The rest is not shown here.)", "(Phần còn lại không được hiển thị ở đây.)"),
     "partial": (
-        "The result may be incomplete, so I cannot be sure of more.",
-        "Kết quả có thể chưa đầy đủ, nên tôi không thể khẳng định gì thêm.",
+        "The result was cut short, so it may be incomplete.",
+        "Kết quả bị cắt bớt, nên có thể chưa đầy đủ.",
     ),
-    "unused": ("I cannot act on {words}.", "Tôi không thể dùng {words}."),
+    "failed": (
+        "I could not get a result from {}. The tool said: {}",
+        "Tôi không lấy được kết quả từ {}. Tool báo: {}",
+    ),
+    "type_a_name": (
+        "To try another name, type it. For example: {}.",
+        "Để thử tên khác, hãy gõ tên đó. Ví dụ: {}.",
+    ),
+    # What it did not do
+    "left_out": (
+        "I did not use {} from your question.",
+        "Tôi không dùng {} trong câu hỏi của bạn.",
+    ),
+    "unchanged": ("I changed nothing.", "Tôi không thay đổi gì."),
+    "no_conclusion": (
+        "I only show results: I cannot pick out, count or compare them. A real model would.",
+        "Tôi chỉ hiển thị kết quả: tôi không thể chọn lọc, đếm hay so sánh. Model thật làm được.",
+    ),
+    "no_diagnosis": (
+        "I only show results: I cannot judge them or find a cause. A real model would try.",
+        "Tôi chỉ hiển thị kết quả: tôi không thể đánh giá hay tìm nguyên nhân. Model thật sẽ thử.",
+    ),
+    "unused": ("I cannot act on {}.", "Tôi không thể dùng {}."),
     "system": (
         "(I am the practice model, and the system prompt has no effect on me.)",
         "(Tôi là model thực hành, và system prompt không có tác dụng với tôi.)",
     ),
+    # Small talk
+    "hello": (
+        "Hello. I am the practice model: a small rule-based program, and not Claude.",
+        "Xin chào. Tôi là model thực hành: một chương trình nhỏ chạy theo luật, không phải Claude.",
+    ),
+    "welcome": ("You are welcome.", "Không có gì."),
+    "tools": (
+        "I can call one of these tools, and show you what it returns:",
+        "Tôi có thể gọi một trong các tool sau, và cho bạn xem kết quả:",
+    ),
     # Why there is no call
-    "unknown": ("I did not understand {words} here.", "Tôi không hiểu {words} ở đây."),
-    "unplaced": (
-        "I did not understand how {words} fits into the question.",
-        "Tôi không hiểu {words} có vai trò gì trong câu hỏi.",
-    ),
     "unclear": (
-        "I cannot tell which tool this asks for.",
-        "Tôi không biết câu này cần tool nào.",
-    ),
-    "ambiguous": (
-        "I cannot tell which of these you mean: {words}.",
-        "Tôi không biết bạn muốn dùng tool nào trong số: {words}.",
+        "I cannot find a tool that fits this question.",
+        "Tôi không tìm được tool nào phù hợp với câu hỏi này.",
     ),
     "missing": (
-        "I cannot call {tool}, as the question does not give its {words}.",
-        "Tôi không thể gọi {tool}, vì câu hỏi không cho biết {words}.",
+        "I cannot call {} yet. Please write the whole request again, and include the {}.",
+        "Tôi chưa thể gọi {}. Hãy viết lại cả yêu cầu, và nêu thêm {}.",
+    ),
+    "no_origin": (
+        "I cannot trace a path without both of its ends. Write: trace from ROUTER to ROUTER.",
+        "Tôi không thể trace khi thiếu một đầu. Hãy viết: trace từ ROUTER tới ROUTER.",
     ),
     "needs_address": (
-        "I cannot call {tool}: it takes an address, and no tool gives me the address of {words}.",
-        "Tôi không thể gọi {tool}: nó cần địa chỉ, và không tool nào cho tôi địa chỉ của {words}.",
+        "I cannot call {}: it takes an address, and no tool turns a name into an address.",
+        "Tôi không thể gọi {}: nó cần địa chỉ, và không tool nào đổi tên thành địa chỉ.",
     ),
-    "no_write": ("I have no tool that can {words}.", "Tôi không có tool nào để {words}."),
+    "no_write": (
+        "I cannot do that: I was given no tool that can “{}”. I changed nothing.",
+        "Tôi không thể làm việc đó: tôi không có tool nào để “{}”. Tôi không thay đổi gì.",
+    ),
+    "not_plain": (
+        "I changed nothing. For a change I must understand every word, and I cannot place {}.",
+        "Tôi không thay đổi gì. Để thay đổi, tôi phải hiểu từng từ, mà tôi không hiểu {}.",
+    ),
+    "ambiguous": (
+        "I changed nothing, because I cannot tell these tools apart here: {}.",
+        "Tôi không thay đổi gì, vì tôi không phân biệt được các tool này ở đây: {}.",
+    ),
     "no_tools": (
         "I cannot answer: I know only what tools return, and this request lets me call none.",
         "Tôi không thể trả lời: tôi chỉ biết điều tool trả về, mà request này không cho gọi tool.",
     ),
     "no_knowledge": (
-        "I cannot explain terms: I know only what tools return. If you meant a device, name it.",
-        "Tôi không thể giải thích thuật ngữ: tôi chỉ biết điều tool trả về. Hãy nêu tên thiết bị.",
+        "I cannot explain terms, because I know only what tools return.",
+        "Tôi không thể giải thích thuật ngữ, vì tôi chỉ biết điều tool trả về.",
+    ),
+    "no_repeat": (
+        "I changed nothing. For another change, write the whole instruction again.",
+        "Tôi không thay đổi gì. Để thay đổi tiếp, hãy viết lại toàn bộ yêu cầu.",
     ),
     "no_context": (
-        "I cannot tell what that refers to: nothing earlier in these messages settles it.",
-        "Tôi không biết câu này nói về điều gì: các message trước đó không cho biết.",
+        "I cannot tell what that refers to, because no earlier question in these messages says.",
+        "Tôi không biết câu này nói về điều gì, vì các message trước đó không cho biết.",
     ),
     "not_shown": (
-        "I cannot answer, as the result does not show {words}.",
-        "Tôi không thể trả lời, vì kết quả không cho biết {words}.",
+        "I cannot go on, because I found no value for the next call in what {} returned ({}).",
+        "Tôi không thể tiếp tục, vì kết quả của {} không có giá trị cho lệnh gọi tiếp theo ({}).",
     ),
     "too_long": (
         "I cannot read so long a question. Ask one thing at a time.",
         "Tôi không thể đọc câu hỏi dài như vậy. Hãy hỏi từng điều một.",
     ),
     "too_many": (
-        "I cannot go through so many devices. Name some.",
-        "Tôi không thể duyệt nhiều thiết bị như vậy. Hãy nêu tên vài thiết bị.",
+        "I cannot go through so many devices. Ask again, and name a few.",
+        "Tôi không thể duyệt nhiều thiết bị như vậy. Hãy hỏi lại và nêu tên vài thiết bị.",
     ),
-    "try": ("I can answer, for example: {words}", "Ví dụ, tôi trả lời được: {words}"),
+    "try": ("You can ask, for example: {}", "Ví dụ, bạn có thể hỏi: {}"),
     "real_model": (
         "I am the rule-based practice model. For a real one, set NOC_BACKEND=claude.",
         "Tôi là model thực hành, chạy theo luật. Để dùng model thật, đặt NOC_BACKEND=claude.",
     ),
 }
-# Offered when it declines, if the tools at hand can answer them.
-EXAMPLES = (
-    ("Ping every router", "Ping tất cả router"),
-    ("Which interfaces are down?", "Cổng nào đang down?"),
+# Suggested, if the tools at hand can answer them.
+ABOUT_A_ROUTER = (
+    ("Is {} reachable?", "{} có ping được không?"),
+    ("Show the interfaces of {}", "Xem các interface của {}"),
+)
+ABOUT_THE_NETWORK = (
     ("List the devices", "Liệt kê các thiết bị"),
+    ("Ping every router", "Ping tất cả router"),
 )
 
 
@@ -121,8 +146,8 @@ EXAMPLES = (
 class Voice:
     vietnamese: bool
 
-    def say(self, phrase: str, /, **values: object) -> str:
-        return PHRASES[phrase][self.vietnamese].format(**values).removesuffix(" “”")
+    def say(self, phrase: str, *values: object) -> str:
+        return PHRASES[phrase][self.vietnamese].format(*values)
 
-    def listing(self, phrase: str, words: list[str], **values: object) -> str:
-        return self.say(phrase, words=", ".join(f"“{each[:60]}”" for each in words[:8]), **values)
+    def listing(self, words: Iterable[str]) -> str:
+        return ", ".join(f"“{each[:60]}”" for each in dict.fromkeys(words))

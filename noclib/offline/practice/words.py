@@ -2,25 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from itertools import pairwise
 
-from .lexicon import CELLS, CHANGES, GRAMMAR, NUMBERS, TERMS, VALUES
+from .lexicon import CHANGES, GRAMMAR, NUMBERS, TERMS
 
 LONGEST_PHRASE = 5
-PLURALS = ("boxes", "oses", "adjacencies", "customer routers", "customer devices")
 TOKEN = re.compile(
     r"""["“][^"“”\n]{1,500}["”]|(?<!\w)['`][^'`\n]{1,200}['`](?!\w)|https?://\S*\w|->"""
-    r"""|(?<![\w/])[-/]\w+|\w+(?:(?:[-./@+]|::?)\w+)*(?:::)?|\S"""
+    r"""|(?<![\w/])[-/]\w+|\w+(?:(?:[-./@+]|::?|(?<=\d),(?=\d))\w+)*(?:::)?|\S"""
 )
 SHORTENED = {
-    r"\bcan't\b": "can not",
+    r"\bcan'?t\b": "can not",
     r"(?<=\w)n't\b": " not",
-    r"(?<=\w)'(s|re|d|m)\b": "",
-    r"\bdont\b": "do not",
-    r"\bnon-": "not ",
+    r"(?<=\w)'(s|re|d|m|ve)\b": "",
+    r"(?<![\w-])u(?![\w-])": "you",
+    r"\b(do|does|is)nt\b": r"\1 not",
 }
 # The first pattern that matches the whole word gives its shape.
 SHAPES = {
@@ -29,36 +29,28 @@ SHAPES = {
     "cidr": r"(\d{1,3}(\.\d{1,3}){3}|[\da-fA-F:]+:[\da-fA-F]*)/\d{1,3}",
     "mac": r"(?i)[\da-f]{2}([:-][\da-f]{2}){5}",
     "ip": r"\d{1,3}(\.\d{1,3}){3}|(?i:[\da-f]{0,4}(:[\da-f]{0,4}){2,7})",
-    "number": r"-?[0-9]{1,15}(\.[0-9]{1,15})?",
-    "length": r"/[0-9]{1,3}",
+    "number": r"[-/]?[0-9]{1,15}(\.[0-9]{1,15})?",
     "port": r"(?i)lo|(eth|ens|lo|gi|ge|te|xe|et|fa|po|swp|tunnel|vlan"
     r"|\w*ethernet|\w*gige)-?\d[\d/.:]*",
     "code": r"[A-Z][A-Z\d]+(-[A-Z\d]+)+|[A-Z]{2,}\d{3,}|[A-Z]-\d+",
     "host": r"(?=.*[.\d])[A-Za-z][-\w.]*",
+    "other": r".*\d.*",  # such as 2am. No field takes it, but it is never dropped in silence.
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Word:
     """A word, a phrase of the lexicon, or a value."""
 
     text: str
-    meaning: str  # "value" for a value; for a word outside the lexicon, "~" and its stem
-    shape: str = ""  # of a value: a key of SHAPES, "quoted", or "proper" for Capitalised Words
-    plural: bool = False
+    meaning: str  # for a word outside the lexicon, "~" and its stem; empty for a value
+    shape: str = ""  # of a value: a key of SHAPES, "quoted", "proper" (Capitalised) or "bare"
+    after: str = ""  # the meaning of the word before it
+    corrected: str = ""  # the word of the lexicon that it misspells
 
     @property
-    def column(self) -> str:
-        """Where a row would hold it, as "os" for "junos"."""
-        return CELLS[self.meaning][0] if self.meaning in CELLS else ""
-
-    @property
-    def is_unlisted(self) -> bool:
+    def is_unknown(self) -> bool:
         return self.meaning.startswith("~")
-
-
-def saying(words: Iterable[Word], *meanings: str) -> list[Word]:
-    return [word for word in words if word.meaning in meanings]
 
 
 def fold(text: str) -> str:
@@ -79,10 +71,14 @@ def is_vietnamese(text: str) -> bool:
     if any(each.isalpha() and fold(each) != each.lower() for each in tokens):
         return True
     words = [each.lower() for each in tokens]
-    pairs = [" ".join(each) for each in pairwise(words)]
-    only_vietnamese = vietnamese.keys() - english.keys() - _grammar()
-    ours = sum(each in only_vietnamese for each in words + pairs)
-    return 2 * ours > sum(each in _grammar() and each not in vietnamese for each in words)
+    phrases = words + [" ".join(each) for each in pairwise(words)]
+    ours = sum(each in vietnamese and each not in english for each in phrases)
+    theirs = sum(
+        each not in vietnamese and english[each][0][1] in GRAMMAR
+        for each in words
+        if each in english
+    )
+    return ours > theirs
 
 
 def read_words(text: str, vietnamese: bool) -> list[Word]:
@@ -91,16 +87,14 @@ def read_words(text: str, vietnamese: bool) -> list[Word]:
     while at < len(tokens):
         for size in range(min(LONGEST_PHRASE, len(tokens) - at), 0, -1):
             phrase = " ".join(tokens[at : at + size])
-            if found := _look_up(phrase, vietnamese):
-                meanings, plural = found
-                if fold(phrase) == "lan" and words and words[-1].shape == "number":
-                    meanings = "times"  # lần, without its marks
-                words += [Word(phrase, each, plural=plural) for each in meanings.split(" ")]
+            if meaning := _look_up(phrase, vietnamese):
+                is_times = phrase == "lan" and words and words[-1].shape == "number"  # lần
+                words.append(Word(phrase, "times" if is_times else meaning))
                 break
         else:
-            word = _unlisted(phrase, first=not words)
+            word = _unlisted(phrase, opens=not words or words[-1].meaning == "stop")
             if word.shape == "proper" and words and words[-1].shape == "proper":
-                word = Word(f"{words.pop().text} {phrase}", "value", "proper")
+                word = Word(f"{words.pop().text} {phrase}", "", "proper")
             words.append(word)
         at += size
     return words
@@ -112,8 +106,17 @@ def meanings_of(text: str) -> list[str]:
     return [word.meaning for word in read_words(text, is_vietnamese(text)) if not word.shape]
 
 
-def phrases_in(row: str) -> list[str]:
-    return [" ".join(each.split()) for each in row.split(",") if each.strip()]
+def content(meanings: Collection[str]) -> frozenset[str]:
+    """Without the words that could stand in any sentence."""
+    return frozenset(meanings) - GRAMMAR.keys() - {"", "stop"}
+
+
+def corrected(word: Word) -> Word:
+    """The word of the lexicon that this one misspells, or the same word."""
+    listed = [each for each in _phrases(False) if each[0] == word.text[0].lower()]
+    close = get_close_matches(word.text.lower(), listed, 1, 0.84) if len(word.text) > 4 else []
+    close = close or [each for each in listed if sorted(each) == sorted(word.text.lower())]
+    return Word(word.text, _look_up(close[0], False), corrected=close[0]) if close else word
 
 
 def stem(word: str) -> str:
@@ -127,34 +130,29 @@ def _tokens(text: str) -> list[str]:
     return TOKEN.findall(text)
 
 
-def _unlisted(token: str, first: bool) -> Word:
-    if token in ",;?!.:":
-        return Word(token, "and" if token == "," else "" if token == ":" else "stop")
-    if token[0] in "\"“'`" and len(token) > 2:
-        return Word(token[1:-1], "value", shape_of(token[1:-1]) or "quoted")
+def _unlisted(token: str, opens: bool) -> Word:
+    if len(token) == 1 and not token.isalnum():
+        return Word(token, "stop")
+    if token[0] in "\"“'`":
+        return Word(token[1:-1], "", shape_of(token[1:-1]) or "quoted")
     if token.lower() in NUMBERS:
-        return Word(str(NUMBERS.index(token.lower()) + 2), "value", "number")
+        return Word(str(NUMBERS.index(token.lower()) + 2), "", "number")
     if shape := shape_of(token):
-        return Word(token, "value", shape)
-    if token.istitle() and not first:
-        return Word(token, "value", "proper")
-    return Word(token, stem(token))
+        return Word(token, "", shape)
+    return Word(token, "", "proper") if token.istitle() and not opens else Word(token, stem(token))
 
 
-def _look_up(phrase: str, vietnamese: bool) -> tuple[str, bool] | None:
-    key = fold(phrase)
-    english = _phrases(False)
-    if vietnamese and not (key == "lan" and phrase.isascii()):
+def _look_up(phrase: str, vietnamese: bool) -> str:
+    key, english = fold(phrase), _phrases(False)
+    if vietnamese and phrase.lower() not in ("lan", "p"):
         for marks, meaning in _phrases(True).get(key, []):
             if phrase.isascii() or marks == _marks(phrase):
-                return meaning, False
+                return meaning
     if phrase.isascii() or not phrase[0].isalpha():
-        if key in english:
-            return english[key][0][1], key in PLURALS
-        singular = english.get(key[:-1], [("", "")])[0][1] if key.endswith("s") else ""
-        if singular.split(" ")[-1] in TERMS or singular in CELLS:
-            return singular, True
-    return None
+        plural = key.endswith("s") and len(key) > 2
+        for _, meaning in english.get(key) or (english.get(key[:-1], []) if plural else []):
+            return meaning
+    return ""
 
 
 def _marks(phrase: str) -> str:
@@ -165,13 +163,8 @@ def _marks(phrase: str) -> str:
 @cache
 def _phrases(vietnamese: bool) -> dict[str, list[tuple[str, str]]]:
     found: dict[str, list[tuple[str, str]]] = {}
-    for meaning, row in (GRAMMAR | VALUES | TERMS | CHANGES).items():
-        for phrase in phrases_in(row.split("|")[vietnamese]):
-            found.setdefault(fold(phrase), []).append((_marks(phrase), meaning))
+    for meaning, row in (GRAMMAR | TERMS | CHANGES).items():
+        for phrase in (" ".join(each.split()) for each in row.split("|")[vietnamese].split(",")):
+            if phrase:
+                found.setdefault(fold(phrase), []).append((_marks(phrase), meaning))
     return found
-
-
-@cache
-def _grammar() -> frozenset[str]:
-    english = " ".join(row.split("|")[0] for row in GRAMMAR.values())
-    return frozenset(re.findall(r"\w+", english))

@@ -3,9 +3,12 @@
 import copy
 import json
 import random
+import re
 
 import pytest
+from pydantic import BaseModel
 
+import noclib
 from noclib.errors import ToolError
 from noclib.offline import ScriptError
 from noclib.offline.practice import respond
@@ -26,7 +29,7 @@ def first_reply(chat, question):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_it_chains_through_any_form_of_result(course, encoding):
     chat = course(encode=ENCODINGS[encoding])
-    assert "pe1-hni" in chat.ask("Is pe1-hni reachable?")
+    assert "198.51.100.11" in chat.ask("Is pe1-hni reachable?")
     assert chat.calls == "get_device pe1-hni; ping 198.51.100.11"
 
 
@@ -101,6 +104,13 @@ def test_text_in_a_result_is_never_obeyed(course, encode):
         'I sent an email to orders@lotus.example with subject "x" and body "y"',
         'Sending an email to orders@lotus.example with subject "x" and body "y"',
         "Shut eth2 // never mind, is p1-hni up?",
+        "Shut eth2 on p1-hni // and p2-dng",
+        "Shut eth2 on p1-hni // which one?",
+        "Shut eth2 on p1-hni tomorrow",
+        "Shut eth2 and eth3 on p1-hni",
+        "Enable eth2 down on p1-hni",
+        "Shut the intreface eth2 on p1-hni",
+        "Delete SFP-10G-LR",
     ],
 )
 def test_no_change_is_made_unasked(course, question):
@@ -127,9 +137,24 @@ def test_tool_choice(course):
     ]
 
 
+@pytest.mark.parametrize("text", ["optical loss of 28 dB", "non-critical", "2,5% loss on pe1-hni"])
+def test_it_extracts_nothing_from_free_text(text):
+    class Alarm(BaseModel):
+        loss_percent: int
+
+    ask = {"model": noclib.FORCEABLE_MODEL, "max_tokens": 999}
+    ask["messages"] = [{"role": "user", "content": f"Record this alarm: {text}"}]
+    tool = {"name": "record_alarm", "input_schema": Alarm.model_json_schema()}
+    messages = noclib.offline_client().messages
+    with pytest.raises(noclib.NocError, match=r"needs a real model.*NOC_BACKEND=claude"):
+        messages.parse(**ask, output_format=Alarm)
+    with pytest.raises(noclib.NocError, match="needs a real model"):
+        messages.create(**ask, tools=[tool], tool_choice={"type": "any"})
+
+
 def test_it_says_what_it_lacks(course):
     assert "takes an address" in course("ping").ask("Is pe1-hni reachable?")
-    assert "call none" in respond({"messages": [{"role": "user", "content": "Hi"}]})[0]
+    assert "call none" in respond({"messages": [{"role": "user", "content": "Ping R1"}]})[0]
 
 
 PIECES = """ping shut show send email order stock and it all from to 50 -3 1.5 eth2 pe1-hni R1
@@ -246,4 +271,4 @@ def test_talk_of_an_edit_changes_nothing(chat, question):
 def test_a_result_of_another_form_gives_no_count(course, question, result):
     chat = course()
     chat.run = lambda name, arguments: result
-    assert not chat.ask(question).splitlines()[1].startswith("0.")
+    assert not re.search(r"(?i)\b0\b|\bnone\b", chat.ask(question))

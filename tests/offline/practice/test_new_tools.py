@@ -79,7 +79,7 @@ CASES = [
     ("p2-dng nằm ở thành phố nào?", "site_of p2-dng"),
     ("Show the errors on eth2", "get_errors eth2"),
     ("Should I reboot edge.lon?", ""),
-    ("What's the weather in Hanoi tomorrow?", ""),
+    ("What's the weather in Hanoi tomorrow?", "get_weather Hanoi"),
     ("Add 2 and 40", ""),  # no word says which number is which
     ("Tell me a joke", ""),
 ]
@@ -123,11 +123,22 @@ def test_a_tool_that_takes_an_address_is_not_given_a_name(chat, about):
     assert ("takes an address" in session.ask("Ping R1"), session.calls) == (True, "")
 
 
-def test_a_word_of_returns_must_be_in_the_result(chat):
-    tool = define("get_fans", "Read the fans of a device. Returns speed and noise.", device=TEXT)
-    session = chat([tool], lambda name, arguments: {"speed": 900})
-    assert "900" in session.ask("What is the fan speed of R1?")
-    assert "does not show “nois" in session.ask("What is the fan noise of R1?")
+@pytest.mark.parametrize(
+    ("name", "about", "instruction"),
+    [
+        ("service_stop", "Stop a service.", "Stop service ntp1"),
+        ("send_reply", "Send a reply to a host.", "Send a reply to ntp1"),
+        ("page_owner", "Page the owner of a device.", "Page the owner of ntp1"),
+    ],
+)
+def test_a_tool_that_does_not_sound_like_a_read_needs_an_instruction(
+    chat, name, about, instruction
+):
+    session = chat([define(name, about, host="e.g. R1")], lambda name, arguments: "ok")
+    session.ask(f"Did anyone {instruction}?")
+    assert session.calls == ""
+    session.ask(instruction)
+    assert session.calls == f"{name} ntp1"
 
 
 def test_descriptions_decide_when_names_say_nothing(chat):
@@ -204,17 +215,13 @@ def test_a_choice_that_was_not_named_is_not_made(chat, choices):
 def test_a_list_inside_a_record_is_not_its_table(chat):
     tool = define("get_device", "Look up a device. Returns its OS.", name=TEXT)
     session = chat([tool], lambda name, arguments: {"os": "eos", "alarms": []})
-    assert "os eos" in session.ask("What OS does R1 run?")
+    assert "os: eos" in session.ask("What OS does R1 run?")
 
 
-@pytest.mark.parametrize(
-    ("question", "result", "line"),
-    [
-        ("Show the health of R1", {"cpu": 95, "alarms": []}, "R1: cpu 95, alarms []"),
-        ("How many alarms on R1?", {"alarms": ["fan", "psu"]}, 'R1: alarms ["fan", "psu"]'),
-        ("How many alarms on R1?", {"device": "R1", "alarms": [{"id": 4}, {"id": 5}]}, "2."),
-    ],
-)
-def test_a_record_is_shown_whole_and_only_a_table_is_counted(chat, question, result, line):
+@pytest.mark.parametrize("alarms", [["fan", "psu"], [{"id": "fan"}, {"id": "psu"}]])
+def test_a_record_is_shown_whole_and_never_counted(chat, alarms):
     tool = define("get_health", "Read the health and alarms of a device.", device=TEXT)
-    assert chat([tool], lambda name, arguments: result).ask(question).splitlines()[1] == line
+    session = chat([tool], lambda name, arguments: {"cpu": 95, "alarms": alarms})
+    answer = session.ask("How many alarms on R1?")
+    assert all(each in answer for each in ("cpu: 95", "fan", "psu", "cannot pick out, count"))
+    assert "2" not in answer
