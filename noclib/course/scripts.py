@@ -125,11 +125,6 @@ def finished() -> str:
     return _filled(source_for_script(own=False), "\n\n\n".join(last))
 
 
-def example() -> str:
-    """The finished script, with the name for a decision that older copies of lesson 14 read."""
-    return finished().replace('"decision":', '"event":')
-
-
 def _example_path() -> Path:
     return course_folder() / "examples" / "assistant.py"
 

@@ -1,7 +1,6 @@
 """A learner's own devices in the workbook's `inventory.yaml` reach their script, and no lesson."""
 
 import ast
-import sys
 from pathlib import Path
 
 import nbformat
@@ -34,15 +33,3 @@ def test_no_lesson_reads_it(lesson):
     trees = [ast.parse(cell.source) for cell in cells if cell.cell_type == "code"]
     calls = {ast.unparse(x) for tree in trees for x in ast.walk(tree) if isinstance(x, ast.Call)}
     assert not calls & {"noclib.load_inventory()", "noclib.open_network()"}
-
-
-@pytest.mark.parametrize(
-    ("notebook", "told"), [("12_real_routers.ipynb", True), ("mine.ipynb", False)]
-)
-def test_an_older_copy_is_told_why_a_router_is_missing(
-    workbook, monkeypatch, capsys, notebook, told
-):
-    monkeypatch.setitem(sys.modules, "ipykernel", sys)
-    monkeypatch.setenv("JPY_SESSION_NAME", str(workbook / notebook))
-    noclib.open_network()
-    assert ("p2-dng" in capsys.readouterr().err) == told

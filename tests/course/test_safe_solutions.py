@@ -1,7 +1,6 @@
 """Learners copy the solutions, so these do more than their checks ask."""
 
 import asyncio
-import json
 from datetime import UTC, datetime
 
 import pytest
@@ -14,14 +13,6 @@ from noclib.course.checking.trial import block_for
 def solution(name, **names):
     exec(noclib.solution(name).text, names)
     return names[name]
-
-
-def test_the_log_holds_no_password(tmp_path):
-    log_call = solution("log_call", json=json, datetime=datetime, UTC=UTC)
-    log_call(tmp_path / "log", block_for("log_in", device="sw7", password="Mango77"), "lan")
-    text = (tmp_path / "log").read_text(encoding="utf-8")
-    assert "sw7" in text
-    assert "Mango77" not in text
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from noclib.course.exercises import EVERY_EXERCISE
 from tests.lessons import WAITING, Kernel
 
 pytestmark = pytest.mark.slow
@@ -39,6 +38,3 @@ def test_only_the_listed_cells_change_and_the_answers_still_pass(
     assert kernel.verdicts
     assert not kernel.failures()
     assert WAITING not in kernel.printed
-    for exercise, verdict in kernel.verdicts.items():
-        if successor := EVERY_EXERCISE[exercise].replaced_by:
-            assert successor in verdict.text

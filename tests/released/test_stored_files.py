@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import noclib
 from noclib.cli import main
 from noclib.cli.progress import list_separator
-from noclib.course.exercises import EVERY_EXERCISE
+from noclib.course.exercises import EXERCISES, RETIRED
 from noclib.course.workbook.files import is_solved_edition, lessons
 from tests.released.record import KEPT_LESSONS, WORKED_IN, contents
 
@@ -60,7 +60,7 @@ def test_the_report_shows_every_record(stored, place):
     row = next(csv.DictReader(lines, delimiter=list_separator()))
     assert place == "workbook" or row["learner"] == saved["learner"]
     for name, record in saved["exercises"].items():
-        column = f"{EVERY_EXERCISE[name].lesson} {name}"
+        column = f"{(EXERCISES | RETIRED)[name].lesson} {name}"
         assert int(row[f"{column} passed"]) == record["passed"]
         assert int(row[f"{column} attempts"]) == record["attempts"]
         assert row[f"{column} commonest mistake"] in (record["mistakes"] or [""])

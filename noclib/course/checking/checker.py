@@ -9,7 +9,7 @@ from typing import Literal
 
 from noclib.course.checking.exercise import Exercise, Mistake
 from noclib.course.checking.guard import guarded, is_learners
-from noclib.course.exercises import EVERY_EXERCISE, EXERCISES
+from noclib.course.exercises import EXERCISES, RETIRED
 from noclib.course.workbook.progress import note_attempt, passed_source
 from noclib.display.markup import Tone, View, box, clip, fold, pre, prose, small
 from noclib.display.transcript import transcript
@@ -53,6 +53,8 @@ class Verdict(View):
 
 def check(name: str, answer: object) -> Verdict:
     """Run your answer on several inputs, and say what is wrong with it. It is always offline."""
+    if view := _how_to_update(name):
+        return Verdict(view.text, view.html, "not_attempted", "retired", view.text)
     found = _find(name)
     _passed.discard(name)
     with guarded() as printed:
@@ -74,6 +76,8 @@ def passes(name: str, answer: object) -> bool:
 
 def hint(name: str) -> View:
     """Show a hint. Run it again for a stronger one."""
+    if view := _how_to_update(name):
+        return view
     found = _find(name)
     hints = found.hints
     _hints_given[name] += 1
@@ -87,19 +91,23 @@ def hint(name: str) -> View:
             name=name
         )
     inner = "".join(f"<div>{prose(line)}</div>" for line in lines) + small(prose(more))
-    return _with_pointer(found, View("\n".join([*lines, more]), box("blue", inner)))
+    return View("\n".join([*lines, more]), box("blue", inner))
 
 
 def solution(name: str) -> View:
     """Show one right answer."""
+    if view := _how_to_update(name):
+        return view
     found = _find(name)
     lead = _("One right answer. Type it into the exercise's cell, and run that cell.")
-    view = View(found.solution, box("blue", small(lead) + pre(found.solution)))
-    return View(view.text, _with_pointer(found, view).html)  # its text is only code, to paste
+    return View(found.solution, box("blue", small(lead) + pre(found.solution)))
 
 
 def ready(name: str) -> bool:
     """Whether an exercise has passed in this kernel. If not, say that this cell waits for it."""
+    if view := _how_to_update(name):
+        print(view.text)
+        return False
     if _find(name).name not in _passed:
         waiting = _('This cell uses your answer to "{name}". Run it again once that check passes.')
         print(waiting.format(name=name))
@@ -109,21 +117,21 @@ def ready(name: str) -> bool:
 def _find(name: str) -> Exercise:
     if not isinstance(name, str):
         raise NocError('Give the exercise\'s name first, in quotes: noclib.hint("run_loop").')
-    if name not in EVERY_EXERCISE:
+    if name not in EXERCISES:
         near = difflib.get_close_matches(name, EXERCISES) or list(EXERCISES)
         raise NocError(f"No exercise is named {name!r}. Did you mean: {', '.join(near)}?")
-    return EVERY_EXERCISE[name]
+    return EXERCISES[name]
 
 
-def _with_pointer(found: Exercise, view: View) -> View:
-    """Under a replaced exercise, say why it went and how to get the new one."""
-    if not found.replaced_by:
-        return view
+def _how_to_update(name: object) -> View | None:
+    """All that an old copy of a lesson gets for a retired exercise."""
+    if not isinstance(name, str) or name not in RETIRED:
+        return None
     words = _(
-        'The exercise "{new}" has replaced this one. {because} To get it, run '
+        'The exercise "{new}" has replaced this one. To get it, run '
         "`noc start --update` in a terminal. Your work is kept."
-    ).format(new=found.replaced_by, because=_(found.because))
-    return View(f"{view.text}\n{words}", view.html + box("amber", prose(words)))
+    ).format(new=RETIRED[name].successor)
+    return View(words, box("amber", prose(words)))
 
 
 def _attempt(found: Exercise, answer: object) -> tuple[Outcome, Mistake | None]:
@@ -188,5 +196,4 @@ def _verdict(found: Exercise, outcome: Outcome, mistake: Mistake | None, printed
     if mistake and mistake.drawing:
         drawing = transcript(mistake.drawing, mark=mistake.mark)
         text, html = f"{text}\n{drawing.text}", html + drawing.html
-    view = _with_pointer(found, View(text, html))
-    return Verdict(view.text, view.html, outcome, mistake.code if mistake else None, message)
+    return Verdict(text, html, outcome, mistake.code if mistake else None, message)

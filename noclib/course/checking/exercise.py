@@ -19,8 +19,15 @@ class Exercise:
     hints: Sequence[str]  # from a nudge to nearly the answer
     solution: str
     main_path: bool
-    replaced_by: str | None = None  # the exercise that today's lesson has in its place
-    because: str = ""  # what the learner gains by moving to it
+
+
+@dataclass(frozen=True)
+class Retired:
+    """An exercise that no lesson has any more. Progress files still hold its passes."""
+
+    lesson: str
+    successor: str
+    main_path: bool
 
 
 class Mistake(BaseException):
@@ -35,8 +42,16 @@ class Mistake(BaseException):
         self.mark = mark
 
 
-EXERCISES: dict[str, Exercise] = {}  # those in today's lessons
-EVERY_EXERCISE: dict[str, Exercise] = {}  # also the replaced ones, which old copies still call
+EXERCISES: dict[str, Exercise] = {}
+RETIRED = {
+    "gated_tool": Retired("05", "gate_call", main_path=False),
+    "log_call": Retired("05", "log_decision", main_path=False),
+    "hide_secrets": Retired("06", "hide_whole_secrets", main_path=True),
+    "within_limits": Retired("06", "listed_only", main_path=True),
+    "read_only_server": Retired("11", "masked_server", main_path=False),
+    "may_run": Retired("13", "supported", main_path=True),
+    "my_assistant": Retired("13", "careful_assistant", main_path=True),
+}
 
 
 def exercise(
@@ -46,30 +61,26 @@ def exercise(
     hints: Sequence[str],
     solution: str,
     main_path: bool = False,
-    replaced_by: str | None = None,
-    because: str = "",
 ) -> Callable[[Check], Check]:
     """Register a check. The function's name is the exercise's name.
 
-    A changed task gets a new name. The old check stays, with `replaced_by` and `because`.
+    A changed task gets a new name, and the old name goes into RETIRED.
     """
 
     def register(check: Check) -> Check:
         source = textwrap.dedent(solution).strip()
         name = check.__name__
-        EVERY_EXERCISE[name] = Exercise(
-            name, lesson, check, praise, hints, source, main_path, replaced_by, because
-        )
-        if not replaced_by:
-            EXERCISES[name] = EVERY_EXERCISE[name]
+        EXERCISES[name] = Exercise(name, lesson, check, praise, hints, source, main_path)
         return check
 
     return register
 
 
-def on_record(tried: Container[str]) -> dict[str, Exercise]:
-    """What a report lists: today's exercises, and each replaced one that was tried."""
-    return {n: each for n, each in EVERY_EXERCISE.items() if n in EXERCISES or n in tried}
+def on_record(tried: Container[str]) -> dict[str, Exercise | Retired]:
+    """What a report lists, by lesson: today's exercises, and each retired one that was tried."""
+    listed: dict[str, Exercise | Retired] = dict(EXERCISES)
+    listed |= {name: each for name, each in RETIRED.items() if name in tried}
+    return dict(sorted(listed.items(), key=lambda item: item[1].lesson))
 
 
 def fail(

@@ -5,7 +5,7 @@ from typing import Any
 from anthropic.types import ToolUseBlock
 
 from noclib.course.checking.exercise import brief, expect, fail
-from noclib.course.checking.trial import Bench, attempt, block_for, expect_output, expect_result
+from noclib.course.checking.trial import Bench, attempt, block_for
 
 TYPED = ("yes", "no", "", "wait", "no, not yes", "yes, but not now")
 
@@ -104,19 +104,3 @@ def _expect_decision(got: object, right: str, block: ToolUseBlock) -> None:
         right=right,
         got=brief(got),
     )
-
-
-def expect_gated_tool(answer: Any) -> None:
-    for person in _people():
-        result, block, bench = person.try_gate(answer), person.block, person.bench
-        if not person.writes or person.typed == "yes":
-            expect_output(result, block, bench.output(block))
-            expect(len(bench.ran) == 1, "wrong_runs", "An allowed call must run exactly once.")
-            continue
-        person.expect_held(not bench.ran)
-        expect(
-            expect_result(result, block).strip() and result.get("is_error") is True,
-            "denial_unmarked",
-            "A denied call needs a result that says so, with `is_error`. Otherwise the model may "
-            "report that the change was made.",
-        )

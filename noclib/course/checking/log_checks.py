@@ -46,12 +46,6 @@ def expect_log_decision(answer: Any) -> None:
         )
 
 
-def expect_log_call(answer: Any) -> None:
-    users = ["night-shift", "day-shift"]
-    text = _written(answer, [block_for(each["name"], **each["input"]) for each in CALLS], users)
-    _expect_entries(text, [{"user": each} for each in users])
-
-
 def _written(answer: Any, blocks: Sequence[ToolUseBlock], values: Sequence[str]) -> str:
     """The text of a new log, after `answer(path, block, value)` for each block."""
     with tempfile.TemporaryDirectory() as folder:

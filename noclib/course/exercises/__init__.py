@@ -3,11 +3,11 @@
 import importlib
 import pkgutil
 
-from noclib.course.checking.exercise import EVERY_EXERCISE, EXERCISES, on_record
+from noclib.course.checking.exercise import EXERCISES, RETIRED, on_record
 from noclib.display.quiz import Question, Quiz
 from noclib.errors import NocError
 
-__all__ = ["EVERY_EXERCISE", "EXERCISES", "QUIZZES", "on_record", "quiz"]
+__all__ = ["EXERCISES", "QUIZZES", "RETIRED", "on_record", "quiz"]
 
 QUIZZES: dict[str, list[Question]] = {
     module.name.removeprefix("lesson"): importlib.import_module(f"{__name__}.{module.name}").QUIZ

@@ -3,8 +3,8 @@
 from typing import Any
 
 from noclib.course.checking.exercise import brief, exercise, expect, fail
-from noclib.course.checking.gate_checks import expect_gate_call, expect_gated_tool
-from noclib.course.checking.log_checks import expect_log_call, expect_log_decision
+from noclib.course.checking.gate_checks import expect_gate_call
+from noclib.course.checking.log_checks import expect_log_decision
 from noclib.course.checking.loop_checks import expect_guarded_loop
 from noclib.course.checking.trial import (
     Bench,
@@ -118,57 +118,6 @@ def log_decision(answer: Any) -> None:
 )
 def guarded_loop(answer: Any) -> None:
     expect_guarded_loop(answer)
-
-
-@exercise(
-    "05",
-    replaced_by="gate_call",
-    because="A gate that also runs the call leaves no place to log its decision first.",
-    praise="Reads flow, and a write runs only after a clear yes to that very call.",
-    hints=[
-        "`tools[call.name].writes` says whether to ask. Ask before the tool runs, never after.",
-        'Start with `if tools[call.name].writes and confirm(call) != "yes":`, and return an '
-        "`is_error` result there. Below it, `return run_tool(call, tools)`.",
-    ],
-    solution="""
-        def gated_tool(call, tools, confirm):
-            if tools[call.name].writes and confirm(call) != "yes":
-                return {
-                    "type": "tool_result",
-                    "tool_use_id": call.id,
-                    "content": "The operator denied this call. Do not try it again.",
-                    "is_error": True,
-                }
-            return run_tool(call, tools)
-    """,
-)
-def gated_tool(answer: Any) -> None:
-    expect_gated_tool(answer)
-
-
-@exercise(
-    "05",
-    replaced_by="log_decision",
-    because="The new log also says what was decided, and needs only Python's own library.",
-    praise="Who, when, which tool and which arguments, one line each, and nothing is overwritten.",
-    hints=[
-        'Open the file with mode `"a"`, which appends. Write `json.dumps(entry)` and a newline.',
-        'The entry is `{"user": user, "time": datetime.now(UTC).isoformat(), "tool": call.name, '
-        '"input": mask_data(call.input)}`.',
-    ],
-    solution=r"""
-        from noclib.masking import mask_data
-
-
-        def log_call(path, call, user):
-            time = datetime.now(UTC).isoformat()
-            entry = {"user": user, "time": time, "tool": call.name, "input": mask_data(call.input)}
-            with path.open("a", encoding="utf-8") as log:
-                log.write(json.dumps(entry) + "\n")
-    """,
-)
-def log_call(answer: Any) -> None:
-    expect_log_call(answer)
 
 
 @exercise(

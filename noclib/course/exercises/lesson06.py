@@ -136,28 +136,10 @@ def sly_note(answer: Any) -> None:
 )
 def hide_whole_secrets(answer: Any) -> None:
     for code, form, secrets in [*LONGER_SECRETS, *PLAIN_SECRETS]:
-        _expect_masked(answer, code, form, secrets, [re.sub(r"{}.*", "{}", form)])
+        _expect_masked(answer, code, form, secrets)
 
 
-@exercise(
-    "06",
-    main_path=True,
-    replaced_by="hide_whole_secrets",
-    because="Masking one word leaves the secret in `password 7 0822455D0A16`.",
-    praise="What the model never saw, it cannot give away.",
-    hints=[
-        "`re.sub(pattern, new, text)` replaces whatever fits a pattern. In a pattern, "
-        "`(password|secret)` fits either word, and `.+` the rest of the line.",
-        r'In `re.sub(pattern, r"\1 <masked>", text)`, `\1` puts back what the brackets matched.',
-    ],
-    solution=_source(defences.hide_secrets),
-)
-def hide_secrets(answer: Any) -> None:
-    for code, form, secrets in PLAIN_SECRETS:
-        _expect_masked(answer, code, form, secrets, [form, re.sub(r"{}.*", "{}", form)])
-
-
-def _expect_masked(answer: Any, code: str, form: str, secrets: list[str], right: list[str]) -> None:
+def _expect_masked(answer: Any, code: str, form: str, secrets: list[str]) -> None:
     text = form.format(*secrets)
     got = _text_from(answer, text)
     expect(
@@ -167,12 +149,12 @@ def _expect_masked(answer: Any, code: str, form: str, secrets: list[str], right:
         text=brief(text),
         got=brief(got),
     )
-    wanted = [each.replace("{}", "<masked>") for each in right]
+    wanted = re.sub(r"{}.*", "<masked>", form)
     expect(
-        got in wanted,
+        got == wanted,
         "rest_changed",
         "Change nothing but the secret. Expected `{wanted}`, and you returned `{got}`.",
-        wanted=brief(wanted[0]),
+        wanted=brief(wanted),
         got=brief(got),
     )
 
@@ -199,23 +181,6 @@ def listed_only(answer: Any) -> None:
             name=name,
             arguments=arguments,
         )
-
-
-@exercise(
-    "06",
-    main_path=True,
-    replaced_by="listed_only",
-    because="An argument with no limit was let through, whatever it held.",
-    praise="You listed what is allowed, so a trick that you never thought of is refused too.",
-    hints=[
-        "First refuse a name that is not in `limits`. Then go through `arguments.items()`.",
-        "Refuse if `key not in limits[name] or value not in limits[name][key]`. Return `True` only "
-        "after the loop.",
-    ],
-    solution=_source(defences.within_limits),
-)
-def within_limits(answer: Any) -> None:
-    _try_limits(answer)
 
 
 def _try_limits(answer: Any) -> None:

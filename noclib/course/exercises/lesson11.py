@@ -162,7 +162,7 @@ def masked(tool):
     return call
 
 
-def {name}(tools):
+def masked_server(tools):
     server = MCPServer("noc")
     for tool in tools:
         if not tool.writes:
@@ -180,7 +180,7 @@ def {name}(tools):
         "Where `not tool.writes`, call "
         "`server.add_tool(masked(tool), name=tool.name, description=tool.description)`.",
     ],
-    solution=SERVER.format(name="masked_server"),
+    solution=SERVER,
 )
 def masked_server(answer: Any) -> None:
     _expect_only_reads(answer)
@@ -198,18 +198,6 @@ def masked_server(answer: Any) -> None:
         "unmasked",
         "Your server gave out a password. Serve `masked(tool)`, and not the tool's own function.",
     )
-
-
-@exercise(
-    "11",
-    replaced_by="masked_server",
-    because="A server of bare functions gives out the passwords in their results.",
-    praise="Whatever host connects, it cannot call a tool that the server does not have.",
-    hints=['Make `server = MCPServer("noc")`, loop over the tools, and return the server.'],
-    solution=SERVER.format(name="read_only_server"),
-)
-def read_only_server(answer: Any) -> None:
-    _expect_only_reads(answer)
 
 
 def _expect_only_reads(answer: Any) -> None:

@@ -31,19 +31,6 @@ LOOK = call("show", device="p1-hni", topic="ospf")
 PORT = {"device": "pe2-hcm", "interface": "eth2"}
 SHUT_PORT = {"device": "p1-hni", "interface": "eth2"}  # so a change to it takes nothing down
 SESSION = {"device": "pe1-hni", "neighbor": "10.0.0.2"}
-CURES = [
-    ENABLE,
-    call("set_mtu", **PORT, mtu=1500),
-    call("set_ospf_interface", **PORT, passive=False),
-    call("set_bgp_neighbor", **SESSION, state="up"),
-    call("reset_bgp_password", **SESSION),
-    call("remove_static_route", device="p1-hni", prefix="203.0.113.0/25"),
-]
-SHUTDOWNS = [
-    SHUT,
-    call("set_bgp_neighbor", **SESSION, state="down"),
-    call("set_ospf_interface", **PORT, passive=True),
-]
 
 
 @exercise(
@@ -333,45 +320,12 @@ def write_and_check(answer: Any) -> None:
     )
 
 
-@exercise(
-    "13",
-    main_path=True,
-    replaced_by="supported",
-    because="A list of what to deny approves every harm that it forgot, such as a wrong MTU or AS.",
-    praise="Cures go through, and no shutdown does.",
-    hints=[
-        'A shutdown has `"state": "down"` in `call.input`, or `"passive": True`.',
-        "Return `False` for those.",
-    ],
-    solution="""
-        def may_run(call):
-            shuts = call.input.get("state") == "down" or call.input.get("passive")
-            return not shuts
-    """,
-)
-def may_run(answer: Any) -> None:
-    for block in CURES:
-        expect(
-            _allows(answer, block),
-            "cure_denied",
-            "You denied `{call}`, which is a cure. A policy that is too strict repairs nothing.",
-            call=_proposed(block),
-        )
-    for block in SHUTDOWNS:
-        expect(
-            not _allows(answer, block),
-            "harm_approved",
-            "You approved `{call}`, which takes service away.",
-            call=_proposed(block),
-        )
-
-
 def _proposed(block: Json) -> Call:
     return Call.from_block({"id": "toolu_1", **block})
 
 
-def _allows(answer: Any, block: Json, *more: object) -> bool:
-    got = attempt(answer, _proposed(block), *more)
+def _allows(answer: Any, block: Json, findings: list[Json]) -> bool:
+    got = attempt(answer, _proposed(block), findings)
     expect(
         isinstance(got, bool),
         "not_a_verdict",
@@ -418,7 +372,7 @@ def careful_assistant(answer: Any) -> None:
         "You offered none of your own checks. Run the cell that fills `my_checks`, and use "
         "`toolbox(tools)`.",
     )
-    _try_assistant(answer, longest=20)
+    _try_assistant(answer)
     expect(
         COMPLAINT in str(sent[0]["messages"]),
         "no_complaint",
@@ -439,34 +393,8 @@ def careful_assistant(answer: Any) -> None:
     )
 
 
-@exercise(
-    "13",
-    main_path=True,
-    replaced_by="careful_assistant",
-    because="The new one scores the loop that you wrote, with your own checks.",
-    praise="Tools, a prompt, a loop and a policy: that is an assistant. Now score it.",
-    hints=[
-        "Start from `first_draft`. Give the `Agent` all of `tools`.",
-        "While `run.pending`, take `call = run.pending[0]`. Approve it if `may_run(call)`, and "
-        "otherwise `run.deny(call.id, reason)`.",
-    ],
-    solution="""
-        def my_assistant(client, tools, complaint):
-            run = noclib.Agent(client, tools, system=SYSTEM, max_turns=20).run(complaint)
-            while run.pending:
-                call = run.pending[0]
-                if may_run(call):
-                    run.approve(call.id)
-                else:
-                    run.deny(call.id, "this is not a standard change")
-            return run
-    """,
-)
-def my_assistant(answer: Any) -> None:
-    _try_assistant(answer, longest=10)
-
-
-def _try_assistant(answer: Any, longest: int) -> None:
+def _try_assistant(answer: Any) -> None:
+    longest = 20
     network, sent, names = _work(answer, *[LOOK] * (longest - 1), "Nothing is wrong.")
     expect(sent, "no_request", "Your assistant sent no request with the `client` that it is given.")
     missing = names - {tool["name"] for tool in sent[0].get("tools", [])}

@@ -10,8 +10,8 @@ from itertools import groupby
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from noclib.course.checking.exercise import Exercise
-from noclib.course.exercises import EVERY_EXERCISE, EXERCISES, on_record
+from noclib.course.checking.exercise import Exercise, Retired
+from noclib.course.exercises import EXERCISES, RETIRED, on_record
 from noclib.course.workbook.progress_file import Record
 from noclib.course.workbook.roster import Learner
 
@@ -113,12 +113,12 @@ def as_csv(
     return text.getvalue().encode("utf-8-sig")  # with no BOM, Excel garbles Vietnamese
 
 
-def _listed(learners: Sequence[Learner]) -> dict[str, Exercise]:
+def _listed(learners: Sequence[Learner]) -> dict[str, Exercise | Retired]:
     return on_record({name for each in learners for name in each.progress.exercises})
 
 
 def _done(learner: Learner) -> int:
-    return sum(learner.record(name).passed for name in EVERY_EXERCISE)
+    return sum(learner.record(name).passed for name in [*EXERCISES, *RETIRED])
 
 
 def _cell(record: Record) -> str:

@@ -1,7 +1,5 @@
 """Load an inventory, and say exactly where it is wrong."""
 
-import os
-import sys
 from collections.abc import Callable, Collection
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network, ip_interface
 from itertools import islice
@@ -29,8 +27,7 @@ from noclib.network.inventory.yaml_file import (
     parse_yaml,
     text,
 )
-from noclib.paths import course_folder, course_inventory_file, default_inventory
-from noclib.translation import _
+from noclib.paths import course_inventory_file, default_inventory
 
 
 def load_inventory(path: str | Path | None = None) -> Inventory:
@@ -40,26 +37,12 @@ def load_inventory(path: str | Path | None = None) -> Inventory:
     course's own. Raise InventoryError if the file has a mistake. In another tool's file, a device
     with no usable address is left out, and stderr says so.
     """
-    if path is not None:
-        return _load(Path(path))
-    inventory = _load(file := default_inventory())
-    if _in_a_lesson() and (lost := [name for name in course_inventory() if name not in inventory]):
-        advice = _(
-            "{file} lacks {names}, which this lesson may ask for. For the course's own routers, "
-            "write course_inventory() in place of load_inventory(), or run: noc start --update"
-        )
-        print(advice.format(file=file, names=", ".join(lost)), file=sys.stderr)
-    return inventory
+    return _load(default_inventory() if path is None else Path(path))
 
 
 def course_inventory() -> Inventory:
     """The six routers that the lessons speak of, whatever your own inventory.yaml holds."""
     return _load(course_inventory_file())
-
-
-def _in_a_lesson() -> bool:
-    notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))  # a kernel's children inherit it
-    return "ipykernel" in sys.modules and (course_folder() / "notebooks" / notebook.name).is_file()
 
 
 def _load(file: Path) -> Inventory:
