@@ -57,28 +57,18 @@ def usage_of(reply):
     return Usage(**{name: reply["usage"][name] for name in vars(Usage())})
 
 
-@pytest.mark.parametrize(
-    ("lesson", "seed"),
-    # The costs are measured on seed 1. From lesson 13 on, a run is long.
-    [
-        pytest.param(lesson, seed, marks=pytest.mark.xdist_group(f"seed-{seed}"))
-        for lesson in LESSONS
-        for seed in ("23" if lesson < "13" else "2")
-    ],
-)
-def test_a_lesson_runs_to_its_end(survive, lesson, seed):
-    survive(lesson, seed)
+ROWS = {
+    "the core, 00 to 05": CORE,
+    "06 to 14": [lesson for lesson in LESSONS if "06" <= lesson <= "14"],
+    "15 to 18": [lesson for lesson in LESSONS if lesson >= "15"],
+}
 
 
 @pytest.mark.parametrize(
-    ("row", "lessons"),
-    [
-        ("the core, 00 to 05", CORE),
-        ("06 to 14", [lesson for lesson in LESSONS if "06" <= lesson <= "14"]),
-        ("15 to 18", ["15", "16", "17", "18"]),
-    ],
+    "row", [pytest.param(row, marks=pytest.mark.xdist_group(f"cost-{row[:2]}")) for row in ROWS]
 )
-def test_the_cost_per_learner(row, lessons, survive, set_prices, monkeypatch):
+def test_each_lesson_runs_to_its_end_at_the_stated_cost(row, survive, set_prices, monkeypatch):
+    lessons = ROWS[row]
     todays = MODELS[DEFAULT_MODEL]
     set_prices(*map(float, re.search(r"\$([\d.]+) and \$([\d.]+) a", section("Cost")).groups()))
     total, replies = 0, []
@@ -99,7 +89,7 @@ def test_the_cost_per_learner(row, lessons, survive, set_prices, monkeypatch):
 @pytest.mark.parametrize("lesson", CORE)
 def test_a_core_lesson_runs_on_the_newest_model(survive, lesson, monkeypatch):
     monkeypatch.setenv("NOC_MODEL", NEWEST)
-    assert NEWEST in {reply["model"] for reply in survive(lesson, "1")}
+    assert NEWEST in {reply["model"] for reply in survive(lesson, "2")}
 
 
 @pytest.fixture

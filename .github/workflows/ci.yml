@@ -5,7 +5,7 @@ on:
     branches: [main]
   pull_request:
   schedule:
-    - cron: "17 3 * * 1"
+    - cron: "17 3 * * *"
   workflow_dispatch:
 
 permissions:
@@ -42,11 +42,20 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: uv run --locked --extra ssh --extra frameworks --extra lite pytest -m slow
 
-  suite:
+  lint:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    container: python:3.11-bookworm
+    steps:
+      - uses: actions/checkout@v5
+      - run: bash .ci/run lint
+
+  heavy:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     strategy:
       fail-fast: false
       matrix:
-        part: [lint, install, on_call, lab, classroom, kubernetes, browser, local_model]
+        part: [install, on_call, lab, classroom, kubernetes, browser, local_model]
     runs-on: ubuntu-latest
     timeout-minutes: 60
     container:
