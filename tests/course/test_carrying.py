@@ -101,3 +101,24 @@ def test_the_script_has_each_name_once_and_no_noclib(kept):
 )
 def test_a_lesson_shows_what_it_gives(piece):
     assert any(piece.given in cell for cell in code_of(LESSONS[piece.lesson], solve=False))
+
+
+def test_running_it_again_leaves_the_approval_step_in_the_loop(kept, monkeypatch):
+    monkeypatch.setattr("noclib.course.checking.checker._passed", set())
+    carry = 'import noclib; noclib.carry_over("05")'
+    kernel = Kernel().run(carry)
+    for piece in (each for each in CHAIN if each.lesson == "05"):
+        kernel.run(piece.given or noclib.solution(piece.exercise).text)
+    check = 'noclib.check("guarded_loop", run_loop)'
+    assert kernel.run(check, carry, check).verdicts["guarded_loop"]
+
+    # A loop that no longer passes is brought back, so that the learner can start again.
+    kernel.run("run_loop = None", check, carry)
+    assert noclib.check("careful_loop", kernel.names["run_loop"])
+
+
+def test_running_it_again_leaves_the_tool_that_catches_errors(kept, monkeypatch):
+    monkeypatch.setattr("noclib.course.checking.checker._passed", set())
+    solved = noclib.solution("safe_tool").text, 'noclib.check("safe_tool", safe_tool)'
+    names = Kernel().run(CARRY, *solved, "run_tool = safe_tool", CARRY).names
+    assert names["run_tool"] is names["safe_tool"]

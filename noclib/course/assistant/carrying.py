@@ -6,12 +6,13 @@ import inspect
 import linecache
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from noclib.course.assistant.chain import CHAIN, IMPORTS, SYSTEM, Piece
 from noclib.course.assistant.statements import Statement, definitions
-from noclib.course.checking.checker import passes
+from noclib.course.checking.checker import has_passed, passes
 from noclib.course.checking.exercise import Mistake
 from noclib.course.checking.guard import guarded
 from noclib.course.exercises import EXERCISES
@@ -39,12 +40,28 @@ def carry_over(lesson: str) -> Carried:
         raise NocError(_('Give the number of this lesson, as in noclib.carry_over("04").'))
 
     def bring() -> list[Part]:
+        newer = {name: names[name] for name in _passed_in(number) if name in names}
+        brought = _bring(number, names)
+        names.update(newer)  # or a second run would take the approval step out of the loop
         return [
             Part(each.piece.exercise, each.piece.name, each.piece.lesson, each.whose, _text(live))
-            for each, live in _live(_bring(number, names))
+            for each, live in _live(brought)
         ]
 
     return Carried(bring, forget_source)
+
+
+def _passed_in(lesson: str) -> Iterator[str]:
+    """The names that this lesson defined anew. A given piece goes with the exercise above it."""
+    passed = False
+    for piece in (each for each in CHAIN if each.lesson == lesson):
+        passed = has_passed(piece.exercise) if piece.exercise else passed
+        if passed:
+            yield from (each.name for each in definitions(_reference_code(piece), piece.name))
+
+
+def _reference_code(piece: Piece) -> str:
+    return EXERCISES[piece.exercise].solution if piece.exercise else piece.given
 
 
 def start_from(*functions: str) -> Any:
@@ -95,8 +112,7 @@ def _bring(lesson: str, names: Names, own: bool = True, alone: bool = False) -> 
         if source and (statements := _try_own(piece, source, names, alone)):
             brought.append(Brought(piece, "own", statements))
             continue
-        code = EXERCISES[piece.exercise].solution if piece.exercise else piece.given
-        statements = definitions(code, piece.name)
+        statements = definitions(_reference_code(piece), piece.name)
         _run(_text(statements), names)
         whose: Whose = "replaced" if source else "reference" if piece.exercise else "given"
         brought.append(Brought(piece, whose, statements))

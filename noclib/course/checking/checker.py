@@ -74,6 +74,11 @@ def passes(name: str, answer: object) -> bool:
         return _attempt(_find(name), answer)[0] == "passed"
 
 
+def has_passed(name: str) -> bool:
+    """Whether the last check of this exercise, in this kernel, passed."""
+    return name in _passed
+
+
 def hint(name: str) -> View:
     """Show a hint. Run it again for a stronger one."""
     if view := _how_to_update(name):
