@@ -95,6 +95,7 @@ OTHER_ANSWERS = [
     ("run_turn", "in calls]", 'in calls] + [{"type": "text", "text": "Go on."}]'),
     ("run_loop", '"".join', '"\\n".join'),
     ("run_loop", '!= "tool_use"', '== "end_turn"'),
+    ("rank_tools", "key=scores.get, reverse=True", "key=lambda name: (-scores[name], name)"),
     ("extract", '{"type": "tool", "name": tool.name}', '{"type": "any"}'),
 ]
 

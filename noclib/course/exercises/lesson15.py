@@ -1,6 +1,7 @@
 """Many tools."""
 
 import json
+import random
 from typing import Any
 
 from noclib.course.checking.exercise import brief, exercise, expect, fail
@@ -84,6 +85,37 @@ def rank_tools(answer: Any) -> None:
         "not_ranked",
         "Put first the tool that shares the most words with the query. Sort before you cut the "
         "list to `limit`.",
+    )
+    dice = random.Random(15)
+    for _ in range(30):
+        _expect_ranked(answer, dice)
+
+
+def _expect_ranked(answer: Any, dice: random.Random) -> None:
+    """Try a made-up shelf, on which neither a name nor a place says what a tool scores."""
+    vocabulary = ["fan", "fuel", "door", "power", "load", "speed", "engine", "air"]
+    names = dice.sample(["alpha", "bravo", "delta", "echo", "kilo", "zulu"], 4)
+    shelf = {name: dice.sample(vocabulary, dice.randint(1, 4)) for name in names}
+    query, limit = dice.sample(vocabulary, 4), dice.randint(1, 4)
+    scores = {name: len({*query} & {*words}) for name, words in shelf.items()}
+    best = sorted(filter(scores.get, names), key=lambda name: -scores[name])[:limit]
+    definitions = [
+        {"name": name, "description": " ".join(words), "input_schema": {"type": "object"}}
+        for name, words in shelf.items()
+    ]
+    got = attempt(answer, " ".join(query), definitions, limit)
+    expect(
+        # Tools with the same score may come in any order.
+        [scores.get(name) for name in dict.fromkeys(got)] == [scores[name] for name in best]
+        and len(got) == len(best),
+        "wrong_order",
+        "For the query `{query}` and the limit {limit}, the tools score `{scores}`. So one right "
+        "answer is `{best}`. You returned `{got}`.",
+        query=" ".join(query),
+        limit=limit,
+        scores=scores,
+        best=best,
+        got=brief(got),
     )
 
 

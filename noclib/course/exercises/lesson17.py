@@ -186,6 +186,12 @@ def citation_holds(answer: Any) -> None:
         "You refused a true citation. Blocks count from 0, and the end is left out, as in a slice.",
     )
     expect(
+        holds("fans", 2, 3, FANS[2]),
+        "last_line_refused",
+        "You refused a true citation of a page's last block. The end is left out, so it may equal "
+        "the number of blocks.",
+    )
+    expect(
         holds("power", 1, 2, POWER[1]) and not holds("gone", 0, 1, FANS[0]),
         "wrong_page",
         "Find the page by `citation.source`. Its place in `pages` may have changed, or it may be "
@@ -203,6 +209,13 @@ def citation_holds(answer: Any) -> None:
         "misquote_passed",
         "You passed a quote that is not the whole of the cited lines. Compare with `==`: half a "
         "sentence can leave out its condition.",
+    )
+    expect(
+        not holds("fans", 1, 2, f"{FANS[1]} Then reboot.")
+        and not holds("fans", 1, 2, f"Never do this: {FANS[1]}"),
+        "words_added",
+        "You passed a quote that holds the cited lines, and also words that the page does not "
+        "have. Compare with `==`.",
     )
     expect(
         not any(holds("fans", *at) for at in [(2, 9, FANS[2]), (1, 1, ""), (-1, 3, FANS[2])]),

@@ -177,9 +177,15 @@ def side_by_side(answer: Any) -> None:
         return f"Report {incident}"
 
     try:
-        got = list(attempt(answer, work, list(range(9))) or [])
+        got = attempt(answer, work, list(range(9)))
     except ConnectionError:
         fail("one_ends_all", "One investigation raised an error, and all the reports were lost.")
+    expect(
+        isinstance(got, list | tuple),
+        "not_a_list",
+        "Return the reports as a list, which can be read more than once. You returned `{got}`.",
+        got=brief(got),
+    )
     expect(not together.broken, "one_by_one", "The second waited for the first. Use threads.")
     expect(
         not too_many.is_set(),
@@ -187,7 +193,7 @@ def side_by_side(answer: Any) -> None:
         "More than four ran at once. In a storm, that would meet the API's rate limit.",
     )
     expect(
-        got == ["Failed: overloaded" if at == 7 else f"Report {at}" for at in range(9)],
+        list(got) == ["Failed: overloaded" if at == 7 else f"Report {at}" for at in range(9)],
         "wrong_reports",
         "Return one report for each incident, in order, with `Failed: overloaded` for the one "
         "that raised that error. You returned `{got}`.",
