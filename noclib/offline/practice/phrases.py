@@ -77,6 +77,10 @@ PHRASES = {
         "I cannot call {} yet. Please write the whole request again, and include the {}.",
         "Tôi chưa thể gọi {}. Hãy viết lại cả yêu cầu, và nêu thêm {}.",
     ),
+    "unnamed": (
+        "I changed nothing. The nearest tool is {}, and you did not name what that tool changes.",
+        "Tôi không thay đổi gì. Tool gần nhất là {}, và bạn chưa nêu thứ mà tool đó thay đổi.",
+    ),
     "no_origin": (
         "I cannot trace a path without both of its ends. Write: trace from ROUTER to ROUTER.",
         "Tôi không thể trace khi thiếu một đầu. Hãy viết: trace từ ROUTER tới ROUTER.",

@@ -65,14 +65,16 @@ def _bind(tool: Offer, question: Question, verb: Word) -> Plan:
 
     given = plan.variants[0]
     missing = [each.name for each in tool.required if each.name not in given]
-    nouns = content(meanings_of(tool.name)) - tool.verbs - {verb.meaning}
+    # The last noun of its name says what it changes: reset_bgp_password resets no session.
+    name = meanings_of(tool.name)
+    nouns = [each for each in name if each in content(name) - tool.verbs - {verb.meaning}]
     named = said | {NOUN_OF.get(word.shape, "") for word in question.values}
     if (
         nouns
-        and not nouns & named
+        and nouns[-1] not in named
         and not any(each.has_example_like(word) for each in tool.fields for word in question.values)
     ):
-        missing.append(tool.name.partition("_")[2])
+        raise Declined("unnamed", tool.name)
     if verb.meaning in ("set", *CHOICE_OF) and not missing and _changes_nothing(tool, given):
         missing.append("value")
     if missing:
