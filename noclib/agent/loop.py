@@ -104,6 +104,9 @@ class Agent(RequestOptions):
     def on_waiting(self, call: Call) -> None:
         """Called when a call begins to wait for approval. A subclass can tell someone."""
 
+    def on_error(self, error: Exception) -> None:
+        """Called when an error ends a run, before the run is returned."""
+
 
 class Run(Conversation):
     """One conversation. Whatever its status, the history is whole and the run can go on."""
@@ -235,6 +238,7 @@ class Run(Conversation):
             if is_too_long(error):
                 self.error, self.overflowed = ContextFull(), True
                 self.error.__cause__ = error
+            self.agent.on_error(self.error)
         except DecisionError:  # raised, or a loop over `pending` would never end
             self.status = "needs_approval"
             raise

@@ -1,13 +1,12 @@
 """`noclib.Agent`: the loop, with the model that the settings name."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import anthropic
 
 from noclib.agent import loop
-from noclib.agent.blocks import Question
 from noclib.agent.calls import Call
 from noclib.client.waiting import in_notebook
 from noclib.errors import NocError
@@ -29,22 +28,10 @@ class Agent(loop.Agent):
         super().__init__(client, tools, model=model or load_settings().model, **options)
         self._explained: set[str] = set()
 
-    def run(
-        self,
-        question: Question,
-        *,
-        history: Sequence[Any] = (),
-        on_step: loop.OnStep = None,
-        on_text: loop.OnText = None,
-    ) -> loop.Run:
-        run = super().run(question, history=history, on_step=on_step, on_text=on_text)
-        # A cell that prints `run.answer` would otherwise show only `None` for a refusal.
-        refused = isinstance(run.error, NocError) and isinstance(run.error, anthropic.APIError)
-        if refused and in_notebook():
-            print(run.error, file=sys.stderr)
-        return run
-
-    run.__doc__ = loop.Agent.run.__doc__
+    def on_error(self, error: Exception) -> None:
+        """A cell that prints `run.answer` would otherwise show only `None` for a refusal."""
+        if isinstance(error, NocError) and isinstance(error, anthropic.APIError) and in_notebook():
+            print(error, file=sys.stderr)
 
     def on_waiting(self, call: Call) -> None:
         """Code that expects an answer would otherwise get only `None`."""

@@ -46,6 +46,7 @@ def test_a_kernel_shows_one_short_notice(language):
         f"with client.messages.stream(**{large}) as stream:\n    stream.until_done()",
         "run = noclib.Agent(client, max_tokens=9000).run('Hello')",
         "run = noclib.Agent(client, max_tokens=9000).run('Hello', on_text=print)",
+        "run = run.resume()",
         f"with client.messages.stream(**{broken}) as stream:\n    stream.until_done()",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
