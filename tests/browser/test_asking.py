@@ -19,6 +19,9 @@ ask_box(agent, ["What OS does p2-dng run?"])"""
     expect(field).to_have_value("")
     keyboard.type("And what about pe2-hcm?\n")
     expect(box).to_contain_text("pe2-hcm (198.51.100.14). It is reachable")
+    # The answer is drawn while the kernel is still busy, and a click can then overtake the text.
+    expect(box).to_contain_text("Answered")
+    expect(jupyter.page.locator("#jp-main-statusbar")).to_contain_text("Idle")
 
     # After a click, letters must not become shortcuts: `m` would make the cell Markdown.
     keyboard.type("Is p1-hni reachable?")
