@@ -98,7 +98,9 @@ class AskBox(Panel):
         question = self.field.value.strip()
         if not question:
             if _just_now(self._finished_at):
-                return  # the second half of a double click
+                # A double click's second half, or a click ahead of text typed during the answer.
+                self._entered_at = monotonic()
+                return
             raise NocError(_("Type a question first."))
         self.field.value = ""
         self.run = run = self.run or Run(self.agent, on_step=self._draw_history)

@@ -19,9 +19,6 @@ ask_box(agent, ["What OS does p2-dng run?"])"""
     expect(field).to_have_value("")
     keyboard.type("And what about pe2-hcm?\n")
     expect(box).to_contain_text("pe2-hcm (198.51.100.14). It is reachable")
-    # The answer is drawn while the kernel is still busy, and a click can then overtake the text.
-    expect(box).to_contain_text("Answered")
-    expect(jupyter.page.locator("#jp-main-statusbar")).to_contain_text("Idle")
 
     # After a click, letters must not become shortcuts: `m` would make the cell Markdown.
     keyboard.type("Is p1-hni reachable?")
@@ -47,3 +44,21 @@ ask_box(agent, ["What OS does p2-dng run?"])"""
     expect(box).to_contain_text("The os of p2-dng is junos")
     # The double click asked once: that question is in the history, and only once.
     expect(box.get_by_text("<img src=x> left in the field", exact=True)).to_have_count(1)
+
+
+def test_a_question_that_is_typed_and_clicked_during_an_answer_is_asked(jupyter, expect):
+    jupyter.scratch(
+        """import time, noclib
+def slowly(request):
+    time.sleep(2)
+    return f"Reply to {len(request['messages'])}."
+noclib.ask_box(noclib.Agent(noclib.offline_client(slowly)))"""
+    )
+    box, keyboard = jupyter.output("ask_box"), jupyter.page.keyboard
+    box.get_by_label("Question").click()
+    keyboard.type("First\n")
+    expect(box).to_contain_text("Waiting for the model")
+    keyboard.type("Second")
+    box.get_by_role("button", name="Ask", exact=True).click()
+    expect(box).to_contain_text("Reply to 3.", timeout=15_000)
+    expect(box.get_by_text("Second", exact=True)).to_have_count(1)
