@@ -17,6 +17,10 @@ CASES = Path(__file__).with_name("masking.jsonl").read_text(encoding="utf-8").sp
 FORMS = """\
 enable secret 5 «$1$abcd$0123456789»
 enable password level 7 «two words»
+cluster-key «9f3c1e7a5b2d4c6e8f0a1b3c5d7e9f11»
+cluster-key «QwErTyUiOpAsDfGhJkLzXcVbNm»
+portal-user lan password hash «QwErTyUiOpAsDfGhJkLzXcVbNm kind guest»
+peer-public-key 9f3c1e7a5b2d4c6e8f0a1b3c5d7e9f11
  mpls rsvp-te authentication plain «huawei»
  snmp-agent usm-user v3 ops privacy-mode aes128 «huawei»
  unheard-of «%@%@abc123%@%@»

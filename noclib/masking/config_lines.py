@@ -8,6 +8,7 @@ from .words import (
     PLAIN_WORD,
     QUOTED,
     SENTENCE,
+    TOO_LONG_FOR_A_WORD,
     Span,
     inside_quotes,
     lines_with_hints,
@@ -200,7 +201,10 @@ class _Line:
         elif KEYWORD.fullmatch(word):
             found = self.fits(at, start, typed)
         elif word.endswith("-key"):  # of an unknown kind, so it may be a number or a file
-            found = bool(between) and looks_secret(value)
+            is_long = TOO_LONG_FOR_A_WORD.fullmatch(value) and PUBLIC_KEYS.isdisjoint(
+                word.split("-")
+            )
+            found = bool(between or is_long) and looks_secret(value)
         elif (self.has_secret or "createuser" in self.seen) and (
             word == "priv" or ALGORITHM.fullmatch(word)
         ):

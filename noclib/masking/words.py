@@ -37,6 +37,7 @@ QUOTED = "|".join(
     rf"{quote}(?>(?:\\\r\n|\\[\s\S]|[^{quote}\\\r\n]|{quote}(?=\w))*){quote}?" for quote in "\"'`"
 )
 PLAIN_WORD = re.compile(r"[^\W\d_]++(?>(?:[-'/][^\W\d_]++)*)[.,:;?!)]*+(?>(?:</\w++>)*)")
+TOO_LONG_FOR_A_WORD = re.compile(r"[A-Za-z0-9+=]{24,}+")
 BGP_COMMUNITY = pattern(r"""
     [\w.-]*+:[\w.]*?\d | \d++(?![^\s,;])
     | (?: no.?export | no.?advertise | no.?peer | local.?as | internet | graceful.?shutdown
@@ -61,5 +62,7 @@ def inside_quotes(text: str, start: int, end: int) -> Span:
 
 def looks_secret(word: str) -> bool:
     """It is not a word, a short number, a date, an address or a path."""
+    if TOO_LONG_FOR_A_WORD.fullmatch(word):
+        return True
     ordinary = r"\d{1,4}\W?|\d++(?>(?:[-.:/]\d++)+)\W?|[(/].*|\W++"
     return not (PLAIN_WORD.fullmatch(word) or re.fullmatch(ordinary, word))
