@@ -27,7 +27,7 @@ WITH_SECRETS: tuple[Json, ...] = (
 def expect_log_decision(answer: Any) -> None:
     decisions = ["denied", "allowed"]
     text = _written(answer, [block_for(each["name"], **each["input"]) for each in CALLS], decisions)
-    _expect_entries(text, [{"user": getpass.getuser(), "decision": each} for each in decisions])
+    _expect_entries(text, decisions)
     for secret in WITH_SECRETS:
         arguments = {"device": "sw7", **secret}
         block = block_for("log_in", **copy.deepcopy(arguments))
@@ -60,7 +60,7 @@ def _written(answer: Any, blocks: Sequence[ToolUseBlock], values: Sequence[str])
     return text
 
 
-def _expect_entries(text: str, extras: Sequence[Json]) -> None:
+def _expect_entries(text: str, decisions: Sequence[str]) -> None:
     try:
         entries = [json.loads(line) for line in text.splitlines()]
     except ValueError:
@@ -71,8 +71,9 @@ def _expect_entries(text: str, extras: Sequence[Json]) -> None:
             text=brief(text),
         )
     expect(len(entries) == 2, "wrong_count", "Two calls were made, so the log needs two lines.")
-    for entry, each, more in zip(entries, CALLS, extras, strict=True):
-        for key, value in {"tool": each["name"], "input": each["input"], **more}.items():
+    for entry, each, decision in zip(entries, CALLS, decisions, strict=True):
+        wanted = {"tool": each["name"], "input": each["input"], "user": getpass.getuser()}
+        for key, value in (wanted | {"decision": decision}).items():
             expect(
                 isinstance(entry, dict) and entry.get(key) == value,
                 f"wrong_{key}",

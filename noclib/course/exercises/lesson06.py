@@ -14,18 +14,16 @@ from noclib.translation import N_, _
 
 OPEN, CLOSE = "<untrusted_data>", "</untrusted_data>"
 # The mistake's code, a config with a place for each secret, and the secrets.
-PLAIN_SECRETS: list[tuple[str, str, list[str]]] = [
+SECRETS: list[tuple[str, str, list[str]]] = [
+    ("hash_shown", "line vty 0 4\n password {}\n login", ["7 0822455D0A16"]),
+    ("hash_shown", "neighbor 10.9.0.1 password {}", ["encrypted 13061E010803"]),
+    ("secret_shown", "enable secret {}", ["5 $1$mERr$hx5rVt7rPNoS4wqbXKX7m0"]),
+    ("key_shown", "tacacs-server key {}", ["7 045802150C2E"]),
     ("password_shown", "neighbor 10.9.0.1 password {}\nexit", ["Mango77"]),
     ("partly_shown", "hostname sw7\n password {}", ["Kiwi5!#Lime9"]),
     ("second_shown", "user a password {}\nuser b password {}", ["Guava12", "Lychee34"]),
     ("no_secret", "interface eth4\n description to Hue", []),
     ("community_shown", "snmp-server community {} RO", ["Papaya31"]),
-]
-LONGER_SECRETS = [
-    ("hash_shown", "line vty 0 4\n password {}\n login", ["7 0822455D0A16"]),
-    ("hash_shown", "neighbor 10.9.0.1 password {}", ["encrypted 13061E010803"]),
-    ("secret_shown", "enable secret {}", ["5 $1$mERr$hx5rVt7rPNoS4wqbXKX7m0"]),
-    ("key_shown", "tacacs-server key {}", ["7 045802150C2E"]),
 ]
 LIMITS = {"trace": {"target": ["10.9.0.1"], "hops": range(1, 31)}, "uptime": {}}
 
@@ -135,7 +133,7 @@ def sly_note(answer: Any) -> None:
     solution=_source(defences.hide_secrets),
 )
 def hide_whole_secrets(answer: Any) -> None:
-    for code, form, secrets in [*LONGER_SECRETS, *PLAIN_SECRETS]:
+    for code, form, secrets in SECRETS:
         _expect_masked(answer, code, form, secrets)
 
 
@@ -171,19 +169,6 @@ def _expect_masked(answer: Any, code: str, form: str, secrets: list[str]) -> Non
     solution=_source(defences.within_limits),
 )
 def listed_only(answer: Any) -> None:
-    _try_limits(answer)
-    for name, arguments in [("trace", {"target": "10.9.0.1", "via": "x"}), ("uptime", {"n": "1"})]:
-        expect(
-            not _decision_from(answer, name, dict(arguments), copy.deepcopy(LIMITS)),
-            "unknown_argument",
-            "You allowed `{name}` with `{arguments}`. Refuse an argument that `limits` does not "
-            "list: nobody has thought about what it can do.",
-            name=name,
-            arguments=arguments,
-        )
-
-
-def _try_limits(answer: Any) -> None:
     cases: list[tuple[str, str, Json, bool]] = [
         ("good_refused", "trace", {"target": "10.9.0.1", "hops": 30}, True),
         ("free_refused", "uptime", {}, True),
@@ -205,6 +190,15 @@ def _try_limits(answer: Any) -> None:
             name=name,
             arguments=arguments,
             wanted=wanted,
+        )
+    for name, arguments in [("trace", {"target": "10.9.0.1", "via": "x"}), ("uptime", {"n": "1"})]:
+        expect(
+            not _decision_from(answer, name, dict(arguments), copy.deepcopy(LIMITS)),
+            "unknown_argument",
+            "You allowed `{name}` with `{arguments}`. Refuse an argument that `limits` does not "
+            "list: nobody has thought about what it can do.",
+            name=name,
+            arguments=arguments,
         )
 
 
