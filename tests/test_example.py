@@ -232,6 +232,9 @@ def test_no_secret_and_no_flood_reaches_the_model(example, output):
         "PGPASSWORD=Mango77",
         "secretkey=Mango77",
         "daemonKey Mango77",
+        "sent with Bearer Mango77",
+        "Authorization: Basic Mango77",
+        {"Authorization": "Basic Mango77"},
         *({name: "Mango77"} for name in ("api_key", "APIKEY", "sshKey", "secretValue", "tokens")),
     ],
 )
@@ -249,6 +252,7 @@ def test_the_log_and_the_model_get_the_same_mask(example, secret):
     [
         "Turkey link down",
         "TO_TURKEY and KEYSTONE links down",
+        "aaa authorization exec default local",
         "The secretary has a new keyboard",
         {"turkey": "down", "lost": 3, "load": 0.5, "up": False, "owner": None, "vlans": ["a", 7]},
     ],

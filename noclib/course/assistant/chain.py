@@ -63,7 +63,7 @@ MASKED = r'''def masked(value):
     """Return a copy that JSON can hold, with the secrets hidden."""
     # Add the words that your routers use. "key" counts in "apikey", but not in "Turkey".
     key = "(?<!(?<![a-z])(?:tur|mon|don|hoc|joc))key"
-    words = f"password|passwd|passphrase|secret|community|token|{key}"
+    words = f"password|passwd|passphrase|secret|community|token|bearer|authorization(?! )|{key}"
     sign = f"(?i:(?:{words})s?)(?:(?![A-Za-z])|(?<=[a-z])(?=[A-Z]))"  # "keyId", not "keyboard"
     private_key = r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|\Z)"
 
