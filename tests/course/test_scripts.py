@@ -29,7 +29,7 @@ def cells():
 def save_the_lessons_files():
     names = {"scripts": scripts}
     for cell in cells():
-        if cell.cell_type == "code" and re.match(r'[A-Z]+ = """|scripts.save', cell.source):
+        if cell.cell_type == "code" and re.match(r'[A-Z_]+ = """|scripts.save', cell.source):
             exec(cell.source, names)
 
 
